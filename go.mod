@@ -1,0 +1,3 @@
+module github.com/llptx/llptx
+
+go 1.26
