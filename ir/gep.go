@@ -1,0 +1,58 @@
+package ir
+
+import "iter"
+
+// GEPTerm is what one index of a getelementptr adds to the address: Offset bytes if
+// Index is NoValue, and otherwise Index, sign-extended or truncated, times Scale.
+type GEPTerm struct {
+	Index         Value
+	Scale, Offset int64
+}
+
+// GEPTerms yields the terms of a valid getelementptr instruction or constant expression.
+func (f *Func) GEPTerms(gep Value) iter.Seq[GEPTerm] {
+	return f.IndexTerms(f.Inst(gep).Elem, f.Args(gep)[1:])
+}
+
+// IndexTerms yields the terms of a getelementptr from its source type and indices.
+func (c *Context) IndexTerms(t Type, indices []Value) iter.Seq[GEPTerm] {
+	return func(yield func(GEPTerm) bool) {
+		for i, index := range indices {
+			var term GEPTerm
+			term, t = c.indexTerm(t, index, i == 0)
+			if !yield(term) {
+				return
+			}
+		}
+	}
+}
+
+// indexTerm steps into t, or for the first index over it.
+func (c *Context) indexTerm(t Type, index Value, first bool) (GEPTerm, Type) {
+	n, isConst := c.IntValue(index)
+	if !isConst && index.IsConst() {
+		n, isConst = c.IntValue(c.SplatValue(index))
+	}
+	scale := c.SizeOf(t)
+	if !first {
+		if c.Kind(t) == StructKind {
+			return GEPTerm{Offset: c.OffsetOf(t, int(n))}, c.Member(t, int(n))
+		}
+		scale, t = c.OffsetOf(t, 1), c.Elem(t)
+	}
+	if isConst || scale == 0 {
+		return GEPTerm{Offset: n * scale}, t
+	}
+	return GEPTerm{Index: index, Scale: scale}, t
+}
+
+// ConstOffset returns the bytes that a getelementptr adds, if its indices are all constant.
+func (f *Func) ConstOffset(gep Value) (offset int64, ok bool) {
+	for term := range f.GEPTerms(gep) {
+		if term.Index != NoValue {
+			return 0, false
+		}
+		offset += term.Offset
+	}
+	return offset, true
+}
