@@ -1,0 +1,60 @@
+package main
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/llptx/llptx/internal/nvvm"
+)
+
+// docsHead is the top of the reference page, with a verb for the number of names.
+//
+//go:embed head.md
+var docsHead string
+
+// formatDocs writes the reference page: for each section, a line for each requirement.
+func formatDocs(sections []section, rows []row) []byte {
+	var out bytes.Buffer
+	names := slices.CompactFunc(slices.Clone(rows), func(a, b row) bool { return a.Name == b.Name })
+	fmt.Fprintf(&out, docsHead, len(names))
+	for _, s := range sections {
+		var order []nvvm.Requirement
+		patterns := map[nvvm.Requirement][]string{}
+		for _, f := range s.families {
+			if patterns[f.Needs] == nil {
+				order = append(order, f.Needs)
+			}
+			if pattern := f.docPattern(); !slices.Contains(patterns[f.Needs], pattern) {
+				patterns[f.Needs] = append(patterns[f.Needs], pattern)
+			}
+		}
+		fmt.Fprintf(&out, "\n## %s\n\n| Needs | Intrinsics |\n|---|---|\n", s.title)
+		for _, needs := range order {
+			fmt.Fprintf(&out, "| %v | %s |\n", needs, strings.Join(patterns[needs], ", "))
+		}
+	}
+	return out.Bytes()
+}
+
+// docPattern returns the family's name with its choices spelled for readers: shfl.{up,down}[.p].
+func (f Family) docPattern() string {
+	pattern := choicePattern.ReplaceAllStringFunc(f.Name, func(text string) string {
+		name, alternatives := parseChoice(text)
+		switch {
+		case alternatives == nil:
+			return "<" + name + ">"
+		case alternatives[0] == "":
+			return "[" + strings.Join(alternatives[1:], ",") + "]"
+		case len(alternatives) == 1:
+			return alternatives[0]
+		}
+		return "{" + strings.Join(alternatives, ",") + "}"
+	})
+	if f.Overloaded {
+		pattern += ".*"
+	}
+	return "`" + pattern + "`"
+}
