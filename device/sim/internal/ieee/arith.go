@@ -95,13 +95,16 @@ func Result32(r float32) uint64 {
 	return uint64(math.Float32bits(r))
 }
 
-// FMA32 is F32.FMA rounding to nearest, only faster.
-func FMA32(a, b, c uint64) uint64 {
-	x, y, z := math.Float32frombits(uint32(a)), math.Float32frombits(uint32(b)), math.Float32frombits(uint32(c))
-	r := float64(x)*float64(y) + float64(z)
-	// Rounding twice goes wrong only at a tie, which among normal numbers is one pattern.
-	if math.Float64bits(r)&(1<<29-1) != 1<<28 && (math.Abs(r) >= 0x1p-126 || r == 0) {
-		return uint64(math.Float32bits(float32(r)))
+// FMA32 sets each d[i] to F32.FMA(a[i], b[i], c[i], NearestEven), only faster.
+func FMA32(d, a, b, c []uint64) {
+	a, b, c = a[:len(d)], b[:len(d)], c[:len(d)]
+	for i := range d {
+		r := widen(a[i])*widen(b[i]) + widen(c[i])
+		// Rounding twice goes wrong only at a tie, which among normal numbers is one pattern.
+		if math.Float64bits(r)&(1<<29-1) != 1<<28 && (math.Abs(r) >= 0x1p-126 || r == 0) {
+			d[i] = uint64(math.Float32bits(float32(r)))
+		} else {
+			d[i] = F32.FMA(a[i], b[i], c[i], NearestEven)
+		}
 	}
-	return F32.FMA(a, b, c, NearestEven)
 }

@@ -78,7 +78,7 @@ func (f Format) Value(x uint64) float64 {
 	case F64:
 		return math.Float64frombits(x)
 	case F32:
-		return float64(math.Float32frombits(uint32(x)))
+		return widen(x)
 	}
 	var v float64
 	switch abs, unit := f.Abs(x), uint64(1)<<f.fraction(); {
@@ -96,6 +96,8 @@ func (f Format) Value(x uint64) float64 {
 	}
 	return v
 }
+
+func widen(x uint64) float64 { return float64(math.Float32frombits(uint32(x))) }
 
 // Round returns v rounded to f. In a format narrower than F64, a NaN becomes
 // the canonical one.
