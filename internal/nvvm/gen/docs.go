@@ -27,7 +27,7 @@ func formatDocs(sections []section, rows []row) []byte {
 			if patterns[f.Needs] == nil {
 				order = append(order, f.Needs)
 			}
-			if pattern := f.docPattern(); !slices.Contains(patterns[f.Needs], pattern) {
+			if pattern := f.docPattern() + f.docTypes(rows); !slices.Contains(patterns[f.Needs], pattern) {
 				patterns[f.Needs] = append(patterns[f.Needs], pattern)
 			}
 		}
@@ -42,10 +42,9 @@ func formatDocs(sections []section, rows []row) []byte {
 // docPattern returns the family's name with its choices spelled for readers: shfl.{up,down}[.p].
 func (f Family) docPattern() string {
 	pattern := choicePattern.ReplaceAllStringFunc(f.Name, func(text string) string {
-		name, alternatives := parseChoice(text)
+		_, alternatives := parseChoice(text)
+		alternatives = slices.Compact(alternatives)
 		switch {
-		case alternatives == nil:
-			return "<" + name + ">"
 		case alternatives[0] == "":
 			return "[" + strings.Join(alternatives[1:], ",") + "]"
 		case len(alternatives) == 1:
@@ -57,4 +56,19 @@ func (f Family) docPattern() string {
 		pattern += ".*"
 	}
 	return "`" + pattern + "`"
+}
+
+// docTypes returns the result types of a family that holds only some of the overloads of its names.
+func (f Family) docTypes(all []row) string {
+	own, _ := f.rows() // expandAll has reported any error
+	if !slices.ContainsFunc(all, func(r row) bool { return r.Name == own[0].Name && r.Needs != f.Needs }) {
+		return ""
+	}
+	var types []string
+	for _, r := range own {
+		if result, _, _ := strings.Cut(r.Sig, " "); !slices.Contains(types, result) {
+			types = append(types, result)
+		}
+	}
+	return " (" + strings.Join(types, ", ") + ")"
 }

@@ -75,19 +75,20 @@ func tensorProducts(sparse string, metadata int) []Family {
 	args := fmt.Sprintf("(p6 d, {source:i64,p6} a, i64 b, i32 descriptor, i1 accumulate, p6 metadata*%d, ", metadata)
 	integers := []When{{"kind", 3, only(nvvm.SM100a|nvvm.SM101a|nvvm.SM110a, 86)}}
 
-	// product has a form that shifts the rows of A, which must then be in tensor memory and cannot stay in the collector.
-	product := func(scale, lanes, laneArgs, group string) []Family {
+	// product has a third source, which shifts the rows of A: A is then in tensor memory, and cannot stay in the collector.
+	withShift := strings.NewReplacer(",p6}", ",p6,p6}", ",[$a]}", ",[$a],[$a]}")
+	product := func(scale, lanes, laneArg, groupArg, group string) Family {
 		scales, lastKind, needs := 0, 3, only(dataCentre, 86)
 		if scale != "" {
 			scales, lastKind, needs = 1, 1, only(nvvm.SM100f|nvvm.SM103f, 86)
 		}
-		sig := fmt.Sprintf("%si64 scale*%d imm =0..15, %s", args, scales, fmt.Sprintf(laneArgs, lastKind))
 		f := tcgen05("mma"+sparse+".{source:shared,tensor,tensor}"+scale+lanes+"{source:,,.ashift}",
-			strings.Replace(sig, "{source:i64,p6}", "{source:i64,p6,p6}", 1)+"i32 collector imm =0..{source:3,3,1})",
+			fmt.Sprintf("%si64 scale*%d imm =0..15, %s, i32 kind imm =0..%d, %si32 collector imm =0..{source:3,3,1})",
+				withShift.Replace(args), scales, laneArg, lastKind, groupArg),
 			"mma"+sparse+".cta_group::"+group+kinds+".collector::a::"+collector+"{source:,,.ashift}"+
-				strings.Replace(operands, "[$a]}", "[$a],[$a]}", 1)+", {$lanes}, $accumulate, $scale;")
-		f.When = integers
-		return needing(needs, f)
+				withShift.Replace(operands)+", {$lanes}, $accumulate, $scale;")
+		f.Needs, f.When = needs, integers
+		return f
 	}
 	blockScaled := func(kind, block string, targets nvvm.TargetSet) Family {
 		f := tcgen05("mma"+sparse+source+"."+kind+".block_scale"+block, args+"p6 scaleA, p6 scaleB, "+groupArg+"i32 collector imm =0..3)",
@@ -96,7 +97,7 @@ func tensorProducts(sparse string, metadata int) []Family {
 		f.Needs = only(targets, 88)
 		return f
 	}
-	fp4 := nvvm.TargetSet(dataCentre)
+	fp4 := dataCentre
 	if sparse != "" {
 		fp4 = dataCentreExact
 	}
@@ -107,9 +108,9 @@ func tensorProducts(sparse string, metadata int) []Family {
 
 	var families []Family
 	for _, scale := range []string{"", ".scale_d"} {
-		families = slices.Concat(families,
-			product(scale, "", "i32 lanes*0, i32 kind imm =0..%d, "+groupArg, "$group(1|2)"),
-			product(scale, ".disable_output_lane.cg{group:1,2}", "{group:v4i32,v8i32} lanes, i32 kind imm =0..%d, ", "{group}"))
+		families = append(families,
+			product(scale, "", "i32 lanes*0", groupArg, "$group(1|2)"),
+			product(scale, ".disable_output_lane.cg{group:1,2}", "{group:v4i32,v8i32} lanes", "", "{group}"))
 	}
 	return append(families, stationary,
 		blockScaled("mxf8f6f4", "{block32?}", dataCentre),
