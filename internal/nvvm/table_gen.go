@@ -104,1081 +104,1082 @@ var table = [...]Intrinsic{
 	{"llvm.nvvm.bf16x2.to.ue8m0x2.rp.satfinite", &traits29, "cvt.rp.satfinite.ue8m0x2.bf16x2 $d01, $r01;"},
 	{"llvm.nvvm.bf16x2.to.ue8m0x2.rz", &traits29, "cvt.rz.ue8m0x2.bf16x2 $d01, $r01;"},
 	{"llvm.nvvm.bf16x2.to.ue8m0x2.rz.satfinite", &traits29, "cvt.rz.satfinite.ue8m0x2.bf16x2 $d01, $r01;"},
-	{"llvm.nvvm.bmsk.clamp", &traits30, "bmsk.clamp.b32 $d01, $v02;"},
-	{"llvm.nvvm.bmsk.wrap", &traits30, "bmsk.wrap.b32 $d01, $v02;"},
-	{"llvm.nvvm.ceil.d", &traits31, "cvt.rpi.f64.f64 $d01, $v01;"},
-	{"llvm.nvvm.ceil.f", &traits32, "cvt.rpi.f32.f32 $d01, $v01;"},
-	{"llvm.nvvm.ceil.ftz.f", &traits32, "cvt.rpi.ftz.f32.f32 $d01, $v01;"},
-	{"llvm.nvvm.cluster.barrier", &traits33, "barrier.cluster.$?0arrive|wait|arrive.relaxed);"},
-	{"llvm.nvvm.clusterlaunchcontrol.query_cancel.get_first_ctaid.x", &traits34, "{ .reg .b128 %answer; mov.b128 %answer, {$e02}; clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128 $d01, %answer; }"},
-	{"llvm.nvvm.clusterlaunchcontrol.query_cancel.get_first_ctaid.y", &traits34, "{ .reg .b128 %answer; mov.b128 %answer, {$e02}; clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128 $d01, %answer; }"},
-	{"llvm.nvvm.clusterlaunchcontrol.query_cancel.get_first_ctaid.z", &traits34, "{ .reg .b128 %answer; mov.b128 %answer, {$e02}; clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128 $d01, %answer; }"},
-	{"llvm.nvvm.clusterlaunchcontrol.query_cancel.is_canceled", &traits35, "{ .reg .b128 %answer; mov.b128 %answer, {$e02}; clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 $d01, %answer; }"},
-	{"llvm.nvvm.clusterlaunchcontrol.try_cancel.async.multicast.shared", &traits36, "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 $a0, $a1;"},
-	{"llvm.nvvm.clusterlaunchcontrol.try_cancel.async.shared", &traits37, "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 $a0, $a1;"},
-	{"llvm.nvvm.compiler.error", &traits38, ""},
-	{"llvm.nvvm.compiler.warn", &traits39, ""},
-	{"llvm.nvvm.cos.approx.f", &traits40, "cos.approx.f32 $d01, $v01;"},
-	{"llvm.nvvm.cos.approx.ftz.f", &traits40, "cos.approx.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.cp.async.bulk.commit.group", &traits41, "cp.async.bulk.commit_group;"},
-	{"llvm.nvvm.cp.async.bulk.global.to.shared.cluster", &traits42, "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes$?6|.multicast::cluster)$?7|.L2::cache_hint) $a0, $a2, $r31, $a1$?6|, $r41)$?7|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.global.to.shared.cta", &traits43, "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes$?5|.L2::cache_hint) $a0, $a2, $r31, $a1$?5|, $r41);"},
-	{"llvm.nvvm.cp.async.bulk.prefetch.L2", &traits44, "cp.async.bulk.prefetch.L2.global$?3|.L2::cache_hint) $a0, $r11$?3|, $r21);"},
-	{"llvm.nvvm.cp.async.bulk.shared.cta.to.cluster", &traits45, "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes $a0, $a2, $r31, $a1;"},
-	{"llvm.nvvm.cp.async.bulk.shared.cta.to.global", &traits46, "cp.async.bulk.global.shared::cta.bulk_group$?4|.L2::cache_hint) $a0, $a1, $r21$?4|, $r31);"},
-	{"llvm.nvvm.cp.async.bulk.shared.cta.to.global.bytemask", &traits47, "cp.async.bulk.global.shared::cta.bulk_group$?4|.L2::cache_hint).cp_mask $a0, $a1, $r21$?4|, $r31), $r51;"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.3d", &traits48, "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes$?8|.L2::cache_hint) $a0, [$r21, {$r33}], $a1, {$r61}$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.4d", &traits49, "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes$?:|.L2::cache_hint) $a0, [$r21, {$r34}], $a1, {$r72}$?:|, $r91);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.5d", &traits50, "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes$?<|.L2::cache_hint) $a0, [$r21, {$r35}], $a1, {$r83}$?<|, $r;1);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.w.128.3d", &traits51, "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes$?9|.L2::cache_hint) $a0, [$r21, {$r33}], $a1, {$r62}$?9|, $r81);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.w.128.4d", &traits52, "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes$?:|.L2::cache_hint) $a0, [$r21, {$r34}], $a1, {$r72}$?:|, $r91);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.w.128.5d", &traits53, "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes$?;|.L2::cache_hint) $a0, [$r21, {$r35}], $a1, {$r82}$?;|, $r:1);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.w.3d", &traits54, "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes$?9|.L2::cache_hint) $a0, [$r21, {$r33}], $a1, {$r62}$?9|, $r81);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.w.4d", &traits55, "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes$?:|.L2::cache_hint) $a0, [$r21, {$r34}], $a1, {$r72}$?:|, $r91);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.w.5d", &traits56, "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes$?;|.L2::cache_hint) $a0, [$r21, {$r35}], $a1, {$r82}$?;|, $r:1);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.tile.1d", &traits57, "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes$?5|.L2::cache_hint) $a0, [$r21, {$r31}], $a1$?5|, $r41);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.tile.2d", &traits58, "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes$?6|.L2::cache_hint) $a0, [$r21, {$r32}], $a1$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.tile.3d", &traits59, "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes$?7|.L2::cache_hint) $a0, [$r21, {$r33}], $a1$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.tile.4d", &traits60, "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes$?8|.L2::cache_hint) $a0, [$r21, {$r34}], $a1$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.tile.5d", &traits61, "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes$?9|.L2::cache_hint) $a0, [$r21, {$r35}], $a1$?9|, $r81);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.tile.gather4.2d", &traits62, "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes$?9|.L2::cache_hint) $a0, [$r21, {$r35}], $a1$?9|, $r81);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.3d", &traits63, "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes$?9|.multicast::cluster)$?:|.L2::cache_hint)$?;|.cta_group::1|.cta_group::2) $a0, [$r21, {$r33}], $a1, {$r61}$?9|, $r71)$?:|, $r81);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.4d", &traits64, "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes$?;|.multicast::cluster)$?<|.L2::cache_hint)$?=|.cta_group::1|.cta_group::2) $a0, [$r21, {$r34}], $a1, {$r72}$?;|, $r91)$?<|, $r:1);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.5d", &traits65, "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes$?=|.multicast::cluster)$?>|.L2::cache_hint)$??|.cta_group::1|.cta_group::2) $a0, [$r21, {$r35}], $a1, {$r83}$?=|, $r;1)$?>|, $r<1);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.w.128.3d", &traits66, "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes$?:|.multicast::cluster)$?;|.L2::cache_hint)$?<|.cta_group::1|.cta_group::2) $a0, [$r21, {$r33}], $a1, {$r62}$?:|, $r81)$?;|, $r91);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.w.128.4d", &traits67, "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes$?;|.multicast::cluster)$?<|.L2::cache_hint)$?=|.cta_group::1|.cta_group::2) $a0, [$r21, {$r34}], $a1, {$r72}$?;|, $r91)$?<|, $r:1);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.w.128.5d", &traits68, "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes$?<|.multicast::cluster)$?=|.L2::cache_hint)$?>|.cta_group::1|.cta_group::2) $a0, [$r21, {$r35}], $a1, {$r82}$?<|, $r:1)$?=|, $r;1);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.w.3d", &traits66, "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes$?:|.multicast::cluster)$?;|.L2::cache_hint)$?<|.cta_group::1|.cta_group::2) $a0, [$r21, {$r33}], $a1, {$r62}$?:|, $r81)$?;|, $r91);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.w.4d", &traits67, "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes$?;|.multicast::cluster)$?<|.L2::cache_hint)$?=|.cta_group::1|.cta_group::2) $a0, [$r21, {$r34}], $a1, {$r72}$?;|, $r91)$?<|, $r:1);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.w.5d", &traits68, "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes$?<|.multicast::cluster)$?=|.L2::cache_hint)$?>|.cta_group::1|.cta_group::2) $a0, [$r21, {$r35}], $a1, {$r82}$?<|, $r:1)$?=|, $r;1);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.tile.1d", &traits69, "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes$?6|.multicast::cluster)$?7|.L2::cache_hint)$?8|.cta_group::1|.cta_group::2) $a0, [$r21, {$r31}], $a1$?6|, $r41)$?7|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.tile.2d", &traits70, "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes$?7|.multicast::cluster)$?8|.L2::cache_hint)$?9|.cta_group::1|.cta_group::2) $a0, [$r21, {$r32}], $a1$?7|, $r51)$?8|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.tile.3d", &traits71, "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes$?8|.multicast::cluster)$?9|.L2::cache_hint)$?:|.cta_group::1|.cta_group::2) $a0, [$r21, {$r33}], $a1$?8|, $r61)$?9|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.tile.4d", &traits72, "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes$?9|.multicast::cluster)$?:|.L2::cache_hint)$?;|.cta_group::1|.cta_group::2) $a0, [$r21, {$r34}], $a1$?9|, $r71)$?:|, $r81);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.tile.5d", &traits73, "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes$?:|.multicast::cluster)$?;|.L2::cache_hint)$?<|.cta_group::1|.cta_group::2) $a0, [$r21, {$r35}], $a1$?:|, $r81)$?;|, $r91);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.g2s.tile.gather4.2d", &traits74, "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes$?:|.multicast::cluster)$?;|.L2::cache_hint)$?<|.cta_group::1|.cta_group::2) $a0, [$r21, {$r35}], $a1$?:|, $r81)$?;|, $r91);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.3d", &traits75, "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col$?6|.L2::cache_hint) [$r01, {$r13}], {$r41}$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.4d", &traits76, "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col$?8|.L2::cache_hint) [$r01, {$r14}], {$r52}$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.5d", &traits77, "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col$?:|.L2::cache_hint) [$r01, {$r15}], {$r63}$?:|, $r91);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.w.128.3d", &traits78, "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128$?7|.L2::cache_hint) [$r01, {$r13}], {$r42}$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.w.128.4d", &traits79, "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128$?8|.L2::cache_hint) [$r01, {$r14}], {$r52}$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.w.128.5d", &traits80, "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128$?9|.L2::cache_hint) [$r01, {$r15}], {$r62}$?9|, $r81);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.w.3d", &traits78, "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w$?7|.L2::cache_hint) [$r01, {$r13}], {$r42}$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.w.4d", &traits79, "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w$?8|.L2::cache_hint) [$r01, {$r14}], {$r52}$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.w.5d", &traits80, "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w$?9|.L2::cache_hint) [$r01, {$r15}], {$r62}$?9|, $r81);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.tile.1d", &traits81, "cp.async.bulk.prefetch.tensor.1d.L2.global.tile$?3|.L2::cache_hint) [$r01, {$r11}]$?3|, $r21);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.tile.2d", &traits82, "cp.async.bulk.prefetch.tensor.2d.L2.global.tile$?4|.L2::cache_hint) [$r01, {$r12}]$?4|, $r31);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.tile.3d", &traits83, "cp.async.bulk.prefetch.tensor.3d.L2.global.tile$?5|.L2::cache_hint) [$r01, {$r13}]$?5|, $r41);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.tile.4d", &traits84, "cp.async.bulk.prefetch.tensor.4d.L2.global.tile$?6|.L2::cache_hint) [$r01, {$r14}]$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.tile.5d", &traits85, "cp.async.bulk.prefetch.tensor.5d.L2.global.tile$?7|.L2::cache_hint) [$r01, {$r15}]$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.tile.gather4.2d", &traits86, "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4$?7|.L2::cache_hint) [$r01, {$r15}]$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.im2col.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.im2col.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.im2col.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.tile.1d", &traits90, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.tile.2d", &traits91, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.tile.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.tile.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.tile.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.im2col.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.and.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.im2col.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.and.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.im2col.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.and.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.tile.1d", &traits90, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.and.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.tile.2d", &traits91, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.and.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.tile.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.and.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.tile.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.and.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.tile.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.and.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.im2col.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.im2col.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.im2col.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.tile.1d", &traits90, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.dec.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.tile.2d", &traits91, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.dec.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.tile.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.tile.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.tile.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.im2col.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.inc.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.im2col.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.inc.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.im2col.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.inc.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.tile.1d", &traits90, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.inc.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.tile.2d", &traits91, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.inc.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.tile.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.inc.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.tile.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.inc.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.tile.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.inc.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.im2col.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.max.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.im2col.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.max.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.im2col.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.max.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.tile.1d", &traits90, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.max.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.tile.2d", &traits91, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.max.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.tile.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.max.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.tile.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.max.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.tile.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.max.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.im2col.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.min.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.im2col.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.min.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.im2col.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.min.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.tile.1d", &traits90, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.min.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.tile.2d", &traits91, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.min.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.tile.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.min.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.tile.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.min.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.tile.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.min.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.im2col.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.or.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.im2col.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.or.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.im2col.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.or.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.tile.1d", &traits90, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.or.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.tile.2d", &traits91, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.or.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.tile.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.or.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.tile.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.or.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.tile.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.or.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.im2col.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.xor.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.im2col.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.xor.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.im2col.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.xor.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.tile.1d", &traits90, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.xor.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.tile.2d", &traits91, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.xor.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.tile.3d", &traits87, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.xor.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.tile.4d", &traits88, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.xor.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.tile.5d", &traits89, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.xor.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.s2g.im2col.3d", &traits87, "cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.s2g.im2col.4d", &traits88, "cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.s2g.im2col.5d", &traits89, "cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.s2g.tile.1d", &traits90, "cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.s2g.tile.2d", &traits91, "cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.s2g.tile.3d", &traits87, "cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.s2g.tile.4d", &traits88, "cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.s2g.tile.5d", &traits89, "cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.tensor.s2g.tile.scatter4.2d", &traits92, "cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
-	{"llvm.nvvm.cp.async.bulk.wait.group", &traits93, "cp.async.bulk.wait_group $i0;"},
-	{"llvm.nvvm.cp.async.bulk.wait.group.read", &traits93, "cp.async.bulk.wait_group.read $i0;"},
-	{"llvm.nvvm.cp.async.ca.shared.global.16", &traits94, "cp.async.ca.shared.global $a0, $a1, 16;"},
-	{"llvm.nvvm.cp.async.ca.shared.global.16.s", &traits95, "cp.async.ca.shared.global $a0, $a1, 16, $v21;"},
-	{"llvm.nvvm.cp.async.ca.shared.global.4", &traits94, "cp.async.ca.shared.global $a0, $a1, 4;"},
-	{"llvm.nvvm.cp.async.ca.shared.global.4.s", &traits96, "cp.async.ca.shared.global $a0, $a1, 4, $v21;"},
-	{"llvm.nvvm.cp.async.ca.shared.global.8", &traits94, "cp.async.ca.shared.global $a0, $a1, 8;"},
-	{"llvm.nvvm.cp.async.ca.shared.global.8.s", &traits97, "cp.async.ca.shared.global $a0, $a1, 8, $v21;"},
-	{"llvm.nvvm.cp.async.cg.shared.global.16", &traits94, "cp.async.cg.shared.global $a0, $a1, 16;"},
-	{"llvm.nvvm.cp.async.cg.shared.global.16.s", &traits95, "cp.async.cg.shared.global $a0, $a1, 16, $v21;"},
-	{"llvm.nvvm.cp.async.commit.group", &traits98, "cp.async.commit_group;"},
-	{"llvm.nvvm.cp.async.mbarrier.arrive", &traits99, "cp.async.mbarrier.arrive.b64 $a0;"},
-	{"llvm.nvvm.cp.async.mbarrier.arrive.noinc", &traits99, "cp.async.mbarrier.arrive.noinc.b64 $a0;"},
-	{"llvm.nvvm.cp.async.mbarrier.arrive.noinc.shared", &traits100, "cp.async.mbarrier.arrive.noinc.shared.b64 $a0;"},
-	{"llvm.nvvm.cp.async.mbarrier.arrive.shared", &traits100, "cp.async.mbarrier.arrive.shared.b64 $a0;"},
-	{"llvm.nvvm.cp.async.wait.all", &traits98, "cp.async.wait_all;"},
-	{"llvm.nvvm.cp.async.wait.group", &traits101, "cp.async.wait_group $i0;"},
-	{"llvm.nvvm.d2f.rm", &traits102, "cvt.rm.f32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2f.rm.ftz", &traits102, "cvt.rm.ftz.f32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2f.rn", &traits102, "cvt.rn.f32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2f.rn.ftz", &traits102, "cvt.rn.ftz.f32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2f.rp", &traits102, "cvt.rp.f32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2f.rp.ftz", &traits102, "cvt.rp.ftz.f32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2f.rz", &traits102, "cvt.rz.f32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2f.rz.ftz", &traits102, "cvt.rz.ftz.f32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2i.hi", &traits103, "{ .reg .b32 %low; mov.b64 {%low, $d01}, $r01; }"},
-	{"llvm.nvvm.d2i.lo", &traits103, "{ .reg .b32 %high; mov.b64 {$d01, %high}, $r01; }"},
-	{"llvm.nvvm.d2i.rm", &traits103, "cvt.rmi.s32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2i.rn", &traits103, "cvt.rni.s32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2i.rp", &traits103, "cvt.rpi.s32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2i.rz", &traits103, "cvt.rzi.s32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2ll.rm", &traits104, "cvt.rmi.s64.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2ll.rn", &traits104, "cvt.rni.s64.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2ll.rp", &traits104, "cvt.rpi.s64.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2ll.rz", &traits104, "cvt.rzi.s64.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2ui.rm", &traits103, "cvt.rmi.u32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2ui.rn", &traits103, "cvt.rni.u32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2ui.rp", &traits103, "cvt.rpi.u32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2ui.rz", &traits103, "cvt.rzi.u32.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2ull.rm", &traits104, "cvt.rmi.u64.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2ull.rn", &traits104, "cvt.rni.u64.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2ull.rp", &traits104, "cvt.rpi.u64.f64 $d01, $v01;"},
-	{"llvm.nvvm.d2ull.rz", &traits104, "cvt.rzi.u64.f64 $d01, $v01;"},
-	{"llvm.nvvm.discard.L2", &traits105, "discard.L2 $a0, $i1;"},
-	{"llvm.nvvm.discard.global.L2", &traits106, "discard.global.L2 $a0, $i1;"},
-	{"llvm.nvvm.div.approx.f", &traits107, "div.approx.f32 $d01, $v02;"},
-	{"llvm.nvvm.div.approx.ftz.f", &traits107, "div.approx.ftz.f32 $d01, $v02;"},
-	{"llvm.nvvm.div.full", &traits107, "div.full.f32 $d01, $v02;"},
-	{"llvm.nvvm.div.full.ftz", &traits107, "div.full.ftz.f32 $d01, $v02;"},
-	{"llvm.nvvm.div.rm.d", &traits108, "div.rm.f64 $d01, $v02;"},
-	{"llvm.nvvm.div.rm.f", &traits107, "div.rm.f32 $d01, $v02;"},
-	{"llvm.nvvm.div.rm.ftz.f", &traits107, "div.rm.ftz.f32 $d01, $v02;"},
-	{"llvm.nvvm.div.rn.d", &traits108, "div.rn.f64 $d01, $v02;"},
-	{"llvm.nvvm.div.rn.f", &traits107, "div.rn.f32 $d01, $v02;"},
-	{"llvm.nvvm.div.rn.ftz.f", &traits107, "div.rn.ftz.f32 $d01, $v02;"},
-	{"llvm.nvvm.div.rp.d", &traits108, "div.rp.f64 $d01, $v02;"},
-	{"llvm.nvvm.div.rp.f", &traits107, "div.rp.f32 $d01, $v02;"},
-	{"llvm.nvvm.div.rp.ftz.f", &traits107, "div.rp.ftz.f32 $d01, $v02;"},
-	{"llvm.nvvm.div.rz.d", &traits108, "div.rz.f64 $d01, $v02;"},
-	{"llvm.nvvm.div.rz.f", &traits107, "div.rz.f32 $d01, $v02;"},
-	{"llvm.nvvm.div.rz.ftz.f", &traits107, "div.rz.ftz.f32 $d01, $v02;"},
-	{"llvm.nvvm.e2m1x2.to.f16x2.rn", &traits109, "{ .reg .b8 %pair; cvt.u8.u16 %pair, $r01; cvt.rn.f16x2.e2m1x2 $d01, %pair; }"},
-	{"llvm.nvvm.e2m1x2.to.f16x2.rn.relu", &traits109, "{ .reg .b8 %pair; cvt.u8.u16 %pair, $r01; cvt.rn.relu.f16x2.e2m1x2 $d01, %pair; }"},
-	{"llvm.nvvm.e2m3x2.to.f16x2.rn", &traits109, "cvt.rn.f16x2.e2m3x2 $d01, $r01;"},
-	{"llvm.nvvm.e2m3x2.to.f16x2.rn.relu", &traits109, "cvt.rn.relu.f16x2.e2m3x2 $d01, $r01;"},
-	{"llvm.nvvm.e3m2x2.to.f16x2.rn", &traits109, "cvt.rn.f16x2.e3m2x2 $d01, $r01;"},
-	{"llvm.nvvm.e3m2x2.to.f16x2.rn.relu", &traits109, "cvt.rn.relu.f16x2.e3m2x2 $d01, $r01;"},
-	{"llvm.nvvm.e4m3x2.to.f16x2.rn", &traits110, "cvt.rn.f16x2.e4m3x2 $d01, $r01;"},
-	{"llvm.nvvm.e4m3x2.to.f16x2.rn.relu", &traits110, "cvt.rn.relu.f16x2.e4m3x2 $d01, $r01;"},
-	{"llvm.nvvm.e5m2x2.to.f16x2.rn", &traits110, "cvt.rn.f16x2.e5m2x2 $d01, $r01;"},
-	{"llvm.nvvm.e5m2x2.to.f16x2.rn.relu", &traits110, "cvt.rn.relu.f16x2.e5m2x2 $d01, $r01;"},
-	{"llvm.nvvm.elect.sync", &traits111, "elect.sync $d01|$d11, $v01;"},
-	{"llvm.nvvm.ex2.approx", &traits112, "ex2.approx.f32 $d01, $v01;"},
-	{"llvm.nvvm.ex2.approx", &traits113, "ex2.approx.f16 $d01, $r01;"},
-	{"llvm.nvvm.ex2.approx", &traits114, "ex2.approx.f16x2 $d01, $r01;"},
-	{"llvm.nvvm.ex2.approx.ftz", &traits112, "ex2.approx.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.ex2.approx.ftz", &traits115, "ex2.approx.ftz.bf16 $d01, $r01;"},
-	{"llvm.nvvm.ex2.approx.ftz", &traits116, "ex2.approx.ftz.bf16x2 $d01, $r01;"},
-	{"llvm.nvvm.exit", &traits117, "exit;"},
-	{"llvm.nvvm.f16x2.to.e4m3x2.rn", &traits118, "cvt.rn.satfinite.e4m3x2.f16x2 $d01, $r01;"},
-	{"llvm.nvvm.f16x2.to.e4m3x2.rn.relu", &traits118, "cvt.rn.satfinite.relu.e4m3x2.f16x2 $d01, $r01;"},
-	{"llvm.nvvm.f16x2.to.e5m2x2.rn", &traits118, "cvt.rn.satfinite.e5m2x2.f16x2 $d01, $r01;"},
-	{"llvm.nvvm.f16x2.to.e5m2x2.rn.relu", &traits118, "cvt.rn.satfinite.relu.e5m2x2.f16x2 $d01, $r01;"},
-	{"llvm.nvvm.f2bf16.rn", &traits119, "cvt.rn.bf16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2bf16.rn.relu", &traits119, "cvt.rn.relu.bf16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2bf16.rn.relu.satfinite", &traits120, "cvt.rn.relu.satfinite.bf16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2bf16.rn.satfinite", &traits120, "cvt.rn.satfinite.bf16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2bf16.rz", &traits119, "cvt.rz.bf16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2bf16.rz.relu", &traits119, "cvt.rz.relu.bf16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2bf16.rz.relu.satfinite", &traits120, "cvt.rz.relu.satfinite.bf16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2bf16.rz.satfinite", &traits120, "cvt.rz.satfinite.bf16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2f16.rn", &traits121, "cvt.rn.f16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2f16.rn.relu", &traits122, "cvt.rn.relu.f16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2f16.rn.relu.satfinite", &traits123, "cvt.rn.relu.satfinite.f16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2f16.rn.satfinite", &traits123, "cvt.rn.satfinite.f16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2f16.rz", &traits121, "cvt.rz.f16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2f16.rz.relu", &traits122, "cvt.rz.relu.f16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2f16.rz.relu.satfinite", &traits123, "cvt.rz.relu.satfinite.f16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2f16.rz.satfinite", &traits123, "cvt.rz.satfinite.f16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2h.rn", &traits124, "cvt.rn.f16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2h.rn.ftz", &traits124, "cvt.rn.ftz.f16.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2i.rm", &traits125, "cvt.rmi.s32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2i.rm.ftz", &traits125, "cvt.rmi.ftz.s32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2i.rn", &traits125, "cvt.rni.s32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2i.rn.ftz", &traits125, "cvt.rni.ftz.s32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2i.rp", &traits125, "cvt.rpi.s32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2i.rp.ftz", &traits125, "cvt.rpi.ftz.s32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2i.rz", &traits125, "cvt.rzi.s32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2i.rz.ftz", &traits125, "cvt.rzi.ftz.s32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ll.rm", &traits126, "cvt.rmi.s64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ll.rm.ftz", &traits126, "cvt.rmi.ftz.s64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ll.rn", &traits126, "cvt.rni.s64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ll.rn.ftz", &traits126, "cvt.rni.ftz.s64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ll.rp", &traits126, "cvt.rpi.s64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ll.rp.ftz", &traits126, "cvt.rpi.ftz.s64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ll.rz", &traits126, "cvt.rzi.s64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ll.rz.ftz", &traits126, "cvt.rzi.ftz.s64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2tf32.rn", &traits127, "cvt.rn.tf32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2tf32.rn.relu", &traits127, "cvt.rn.relu.tf32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2tf32.rn.relu.satfinite", &traits128, "cvt.rn.relu.satfinite.tf32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2tf32.rn.satfinite", &traits128, "cvt.rn.satfinite.tf32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2tf32.rna", &traits129, "cvt.rna.tf32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2tf32.rna.satfinite", &traits130, "cvt.rna.satfinite.tf32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2tf32.rz", &traits127, "cvt.rz.tf32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2tf32.rz.relu", &traits127, "cvt.rz.relu.tf32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2tf32.rz.relu.satfinite", &traits128, "cvt.rz.relu.satfinite.tf32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2tf32.rz.satfinite", &traits128, "cvt.rz.satfinite.tf32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ui.rm", &traits125, "cvt.rmi.u32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ui.rm.ftz", &traits125, "cvt.rmi.ftz.u32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ui.rn", &traits125, "cvt.rni.u32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ui.rn.ftz", &traits125, "cvt.rni.ftz.u32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ui.rp", &traits125, "cvt.rpi.u32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ui.rp.ftz", &traits125, "cvt.rpi.ftz.u32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ui.rz", &traits125, "cvt.rzi.u32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ui.rz.ftz", &traits125, "cvt.rzi.ftz.u32.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ull.rm", &traits126, "cvt.rmi.u64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ull.rm.ftz", &traits126, "cvt.rmi.ftz.u64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ull.rn", &traits126, "cvt.rni.u64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ull.rn.ftz", &traits126, "cvt.rni.ftz.u64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ull.rp", &traits126, "cvt.rpi.u64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ull.rp.ftz", &traits126, "cvt.rpi.ftz.u64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ull.rz", &traits126, "cvt.rzi.u64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f2ull.rz.ftz", &traits126, "cvt.rzi.ftz.u64.f32 $d01, $v01;"},
-	{"llvm.nvvm.f32x4.to.e2m1x4.rs.relu.satfinite", &traits131, "cvt.rs.relu.satfinite.e2m1x4.f32 $d01, {$e04}, $r11;"},
-	{"llvm.nvvm.f32x4.to.e2m1x4.rs.satfinite", &traits131, "cvt.rs.satfinite.e2m1x4.f32 $d01, {$e04}, $r11;"},
-	{"llvm.nvvm.f32x4.to.e2m3x4.rs.relu.satfinite", &traits132, "cvt.rs.relu.satfinite.e2m3x4.f32 $d01, {$e04}, $r11;"},
-	{"llvm.nvvm.f32x4.to.e2m3x4.rs.satfinite", &traits132, "cvt.rs.satfinite.e2m3x4.f32 $d01, {$e04}, $r11;"},
-	{"llvm.nvvm.f32x4.to.e3m2x4.rs.relu.satfinite", &traits132, "cvt.rs.relu.satfinite.e3m2x4.f32 $d01, {$e04}, $r11;"},
-	{"llvm.nvvm.f32x4.to.e3m2x4.rs.satfinite", &traits132, "cvt.rs.satfinite.e3m2x4.f32 $d01, {$e04}, $r11;"},
-	{"llvm.nvvm.f32x4.to.e4m3x4.rs.relu.satfinite", &traits132, "cvt.rs.relu.satfinite.e4m3x4.f32 $d01, {$e04}, $r11;"},
-	{"llvm.nvvm.f32x4.to.e4m3x4.rs.satfinite", &traits132, "cvt.rs.satfinite.e4m3x4.f32 $d01, {$e04}, $r11;"},
-	{"llvm.nvvm.f32x4.to.e5m2x4.rs.relu.satfinite", &traits132, "cvt.rs.relu.satfinite.e5m2x4.f32 $d01, {$e04}, $r11;"},
-	{"llvm.nvvm.f32x4.to.e5m2x4.rs.satfinite", &traits132, "cvt.rs.satfinite.e5m2x4.f32 $d01, {$e04}, $r11;"},
-	{"llvm.nvvm.fabs", &traits133, "abs.f32 $d01, $v01;"},
-	{"llvm.nvvm.fabs", &traits134, "abs.f64 $d01, $v01;"},
-	{"llvm.nvvm.fabs", &traits135, "abs.f16 $d01, $r01;"},
-	{"llvm.nvvm.fabs", &traits136, "abs.f16x2 $d01, $r01;"},
-	{"llvm.nvvm.fabs", &traits137, "abs.bf16 $d01, $r01;"},
-	{"llvm.nvvm.fabs", &traits138, "abs.bf16x2 $d01, $r01;"},
-	{"llvm.nvvm.fabs.ftz", &traits133, "abs.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.fabs.ftz", &traits135, "abs.ftz.f16 $d01, $r01;"},
-	{"llvm.nvvm.fabs.ftz", &traits136, "abs.ftz.f16x2 $d01, $r01;"},
-	{"llvm.nvvm.fence.acquire.sync_restrict.space.cluster.scope.cluster", &traits139, "fence.acquire.sync_restrict::shared::cluster.cluster;"},
-	{"llvm.nvvm.fence.mbarrier_init.release.cluster", &traits41, "fence.mbarrier_init.release.cluster;"},
-	{"llvm.nvvm.fence.proxy.alias", &traits140, "fence.proxy.alias;"},
-	{"llvm.nvvm.fence.proxy.async", &traits41, "fence.proxy.async;"},
-	{"llvm.nvvm.fence.proxy.async.global", &traits41, "fence.proxy.async.global;"},
-	{"llvm.nvvm.fence.proxy.async.shared_cluster", &traits41, "fence.proxy.async.shared::cluster;"},
-	{"llvm.nvvm.fence.proxy.async.shared_cta", &traits41, "fence.proxy.async.shared::cta;"},
-	{"llvm.nvvm.fence.proxy.async_generic.acquire.sync_restrict.space.cluster.scope.cluster", &traits139, "fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster;"},
-	{"llvm.nvvm.fence.proxy.async_generic.release.sync_restrict.space.cta.scope.cluster", &traits139, "fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster;"},
-	{"llvm.nvvm.fence.proxy.tensormap_generic.acquire.cluster", &traits141, "fence.proxy.tensormap::generic.acquire.cluster $a0, $i1;"},
-	{"llvm.nvvm.fence.proxy.tensormap_generic.acquire.cta", &traits141, "fence.proxy.tensormap::generic.acquire.cta $a0, $i1;"},
-	{"llvm.nvvm.fence.proxy.tensormap_generic.acquire.gpu", &traits141, "fence.proxy.tensormap::generic.acquire.gpu $a0, $i1;"},
-	{"llvm.nvvm.fence.proxy.tensormap_generic.acquire.sys", &traits141, "fence.proxy.tensormap::generic.acquire.sys $a0, $i1;"},
-	{"llvm.nvvm.fence.proxy.tensormap_generic.release.cluster", &traits142, "fence.proxy.tensormap::generic.release.cluster;"},
-	{"llvm.nvvm.fence.proxy.tensormap_generic.release.cta", &traits142, "fence.proxy.tensormap::generic.release.cta;"},
-	{"llvm.nvvm.fence.proxy.tensormap_generic.release.gpu", &traits142, "fence.proxy.tensormap::generic.release.gpu;"},
-	{"llvm.nvvm.fence.proxy.tensormap_generic.release.sys", &traits142, "fence.proxy.tensormap::generic.release.sys;"},
-	{"llvm.nvvm.fence.release.sync_restrict.space.cta.scope.cluster", &traits139, "fence.release.sync_restrict::shared::cta.cluster;"},
-	{"llvm.nvvm.fence.sc.cluster", &traits143, "fence.sc.cluster;"},
-	{"llvm.nvvm.ff.to.e2m1x2.rn.relu.satfinite", &traits144, "{ .reg .b8 %pair; cvt.rn.satfinite.relu.e2m1x2.f32 %pair, $v02; cvt.u16.u8 $d01, %pair; }"},
-	{"llvm.nvvm.ff.to.e2m1x2.rn.satfinite", &traits144, "{ .reg .b8 %pair; cvt.rn.satfinite.e2m1x2.f32 %pair, $v02; cvt.u16.u8 $d01, %pair; }"},
-	{"llvm.nvvm.ff.to.e2m3x2.rn.relu.satfinite", &traits144, "cvt.rn.satfinite.relu.e2m3x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff.to.e2m3x2.rn.satfinite", &traits144, "cvt.rn.satfinite.e2m3x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff.to.e3m2x2.rn.relu.satfinite", &traits144, "cvt.rn.satfinite.relu.e3m2x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff.to.e3m2x2.rn.satfinite", &traits144, "cvt.rn.satfinite.e3m2x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff.to.e4m3x2.rn", &traits145, "cvt.rn.satfinite.e4m3x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff.to.e4m3x2.rn.relu", &traits145, "cvt.rn.satfinite.relu.e4m3x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff.to.e5m2x2.rn", &traits145, "cvt.rn.satfinite.e5m2x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff.to.e5m2x2.rn.relu", &traits145, "cvt.rn.satfinite.relu.e5m2x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff.to.ue8m0x2.rp", &traits144, "cvt.rp.ue8m0x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff.to.ue8m0x2.rp.satfinite", &traits144, "cvt.rp.satfinite.ue8m0x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff.to.ue8m0x2.rz", &traits144, "cvt.rz.ue8m0x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff.to.ue8m0x2.rz.satfinite", &traits144, "cvt.rz.satfinite.ue8m0x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2bf16x2.rn", &traits146, "cvt.rn.bf16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2bf16x2.rn.relu", &traits146, "cvt.rn.relu.bf16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2bf16x2.rn.relu.satfinite", &traits147, "cvt.rn.relu.satfinite.bf16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2bf16x2.rn.satfinite", &traits147, "cvt.rn.satfinite.bf16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2bf16x2.rs", &traits148, "cvt.rs.bf16x2.f32 $d01, $v02, $r21;"},
-	{"llvm.nvvm.ff2bf16x2.rs.relu", &traits148, "cvt.rs.relu.bf16x2.f32 $d01, $v02, $r21;"},
-	{"llvm.nvvm.ff2bf16x2.rs.relu.satfinite", &traits148, "cvt.rs.relu.satfinite.bf16x2.f32 $d01, $v02, $r21;"},
-	{"llvm.nvvm.ff2bf16x2.rs.satfinite", &traits148, "cvt.rs.satfinite.bf16x2.f32 $d01, $v02, $r21;"},
-	{"llvm.nvvm.ff2bf16x2.rz", &traits146, "cvt.rz.bf16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2bf16x2.rz.relu", &traits146, "cvt.rz.relu.bf16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2bf16x2.rz.relu.satfinite", &traits147, "cvt.rz.relu.satfinite.bf16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2bf16x2.rz.satfinite", &traits147, "cvt.rz.satfinite.bf16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2f16x2.rn", &traits149, "cvt.rn.f16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2f16x2.rn.relu", &traits149, "cvt.rn.relu.f16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2f16x2.rn.relu.satfinite", &traits150, "cvt.rn.relu.satfinite.f16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2f16x2.rn.satfinite", &traits150, "cvt.rn.satfinite.f16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2f16x2.rs", &traits151, "cvt.rs.f16x2.f32 $d01, $v02, $r21;"},
-	{"llvm.nvvm.ff2f16x2.rs.relu", &traits151, "cvt.rs.relu.f16x2.f32 $d01, $v02, $r21;"},
-	{"llvm.nvvm.ff2f16x2.rs.relu.satfinite", &traits151, "cvt.rs.relu.satfinite.f16x2.f32 $d01, $v02, $r21;"},
-	{"llvm.nvvm.ff2f16x2.rs.satfinite", &traits151, "cvt.rs.satfinite.f16x2.f32 $d01, $v02, $r21;"},
-	{"llvm.nvvm.ff2f16x2.rz", &traits149, "cvt.rz.f16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2f16x2.rz.relu", &traits149, "cvt.rz.relu.f16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2f16x2.rz.relu.satfinite", &traits150, "cvt.rz.relu.satfinite.f16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.ff2f16x2.rz.satfinite", &traits150, "cvt.rz.satfinite.f16x2.f32 $d01, $v02;"},
-	{"llvm.nvvm.flo.s", &traits152, "bfind$?1|.shiftamt).s32 $d01, $v01;"},
-	{"llvm.nvvm.flo.s", &traits153, "bfind$?1|.shiftamt).s64 $d01, $v01;"},
-	{"llvm.nvvm.flo.u", &traits152, "bfind$?1|.shiftamt).u32 $d01, $v01;"},
-	{"llvm.nvvm.flo.u", &traits153, "bfind$?1|.shiftamt).u64 $d01, $v01;"},
-	{"llvm.nvvm.floor.d", &traits31, "cvt.rmi.f64.f64 $d01, $v01;"},
-	{"llvm.nvvm.floor.f", &traits32, "cvt.rmi.f32.f32 $d01, $v01;"},
-	{"llvm.nvvm.floor.ftz.f", &traits32, "cvt.rmi.ftz.f32.f32 $d01, $v01;"},
-	{"llvm.nvvm.fma.rm.d", &traits154, "fma.rm.f64 $d01, $v03;"},
-	{"llvm.nvvm.fma.rm.f", &traits155, "fma.rm.f32 $d01, $v03;"},
-	{"llvm.nvvm.fma.rm.ftz.f", &traits155, "fma.rm.ftz.f32 $d01, $v03;"},
-	{"llvm.nvvm.fma.rm.ftz.sat.f", &traits155, "fma.rm.ftz.sat.f32 $d01, $v03;"},
-	{"llvm.nvvm.fma.rm.sat.f", &traits155, "fma.rm.sat.f32 $d01, $v03;"},
-	{"llvm.nvvm.fma.rn.bf16", &traits156, "fma.rn.bf16 $d01, $r03;"},
-	{"llvm.nvvm.fma.rn.bf16x2", &traits157, "fma.rn.bf16x2 $d01, $r03;"},
-	{"llvm.nvvm.fma.rn.d", &traits154, "fma.rn.f64 $d01, $v03;"},
-	{"llvm.nvvm.fma.rn.f", &traits155, "fma.rn.f32 $d01, $v03;"},
-	{"llvm.nvvm.fma.rn.f16", &traits158, "fma.rn.f16 $d01, $r03;"},
-	{"llvm.nvvm.fma.rn.f16x2", &traits159, "fma.rn.f16x2 $d01, $r03;"},
-	{"llvm.nvvm.fma.rn.ftz.f", &traits155, "fma.rn.ftz.f32 $d01, $v03;"},
-	{"llvm.nvvm.fma.rn.ftz.f16", &traits158, "fma.rn.ftz.f16 $d01, $r03;"},
-	{"llvm.nvvm.fma.rn.ftz.f16x2", &traits159, "fma.rn.ftz.f16x2 $d01, $r03;"},
-	{"llvm.nvvm.fma.rn.ftz.relu.f16", &traits160, "fma.rn.ftz.relu.f16 $d01, $r03;"},
-	{"llvm.nvvm.fma.rn.ftz.relu.f16x2", &traits161, "fma.rn.ftz.relu.f16x2 $d01, $r03;"},
-	{"llvm.nvvm.fma.rn.ftz.sat.f", &traits155, "fma.rn.ftz.sat.f32 $d01, $v03;"},
-	{"llvm.nvvm.fma.rn.ftz.sat.f16", &traits158, "fma.rn.ftz.sat.f16 $d01, $r03;"},
-	{"llvm.nvvm.fma.rn.ftz.sat.f16x2", &traits159, "fma.rn.ftz.sat.f16x2 $d01, $r03;"},
-	{"llvm.nvvm.fma.rn.relu.bf16", &traits156, "fma.rn.relu.bf16 $d01, $r03;"},
-	{"llvm.nvvm.fma.rn.relu.bf16x2", &traits157, "fma.rn.relu.bf16x2 $d01, $r03;"},
-	{"llvm.nvvm.fma.rn.relu.f16", &traits160, "fma.rn.relu.f16 $d01, $r03;"},
-	{"llvm.nvvm.fma.rn.relu.f16x2", &traits161, "fma.rn.relu.f16x2 $d01, $r03;"},
-	{"llvm.nvvm.fma.rn.sat.f", &traits155, "fma.rn.sat.f32 $d01, $v03;"},
-	{"llvm.nvvm.fma.rn.sat.f16", &traits158, "fma.rn.sat.f16 $d01, $r03;"},
-	{"llvm.nvvm.fma.rn.sat.f16x2", &traits159, "fma.rn.sat.f16x2 $d01, $r03;"},
-	{"llvm.nvvm.fma.rp.d", &traits154, "fma.rp.f64 $d01, $v03;"},
-	{"llvm.nvvm.fma.rp.f", &traits155, "fma.rp.f32 $d01, $v03;"},
-	{"llvm.nvvm.fma.rp.ftz.f", &traits155, "fma.rp.ftz.f32 $d01, $v03;"},
-	{"llvm.nvvm.fma.rp.ftz.sat.f", &traits155, "fma.rp.ftz.sat.f32 $d01, $v03;"},
-	{"llvm.nvvm.fma.rp.sat.f", &traits155, "fma.rp.sat.f32 $d01, $v03;"},
-	{"llvm.nvvm.fma.rz.d", &traits154, "fma.rz.f64 $d01, $v03;"},
-	{"llvm.nvvm.fma.rz.f", &traits155, "fma.rz.f32 $d01, $v03;"},
-	{"llvm.nvvm.fma.rz.ftz.f", &traits155, "fma.rz.ftz.f32 $d01, $v03;"},
-	{"llvm.nvvm.fma.rz.ftz.sat.f", &traits155, "fma.rz.ftz.sat.f32 $d01, $v03;"},
-	{"llvm.nvvm.fma.rz.sat.f", &traits155, "fma.rz.sat.f32 $d01, $v03;"},
-	{"llvm.nvvm.fmax.bf16", &traits162, "max.bf16 $d01, $r02;"},
-	{"llvm.nvvm.fmax.bf16x2", &traits163, "max.bf16x2 $d01, $r02;"},
+	{"llvm.nvvm.bf2h.rn", &traits30, "cvt.rn.f16.bf16 $d01, $r01;"},
+	{"llvm.nvvm.bmsk.clamp", &traits31, "bmsk.clamp.b32 $d01, $v02;"},
+	{"llvm.nvvm.bmsk.wrap", &traits31, "bmsk.wrap.b32 $d01, $v02;"},
+	{"llvm.nvvm.ceil.d", &traits32, "cvt.rpi.f64.f64 $d01, $v01;"},
+	{"llvm.nvvm.ceil.f", &traits33, "cvt.rpi.f32.f32 $d01, $v01;"},
+	{"llvm.nvvm.ceil.ftz.f", &traits33, "cvt.rpi.ftz.f32.f32 $d01, $v01;"},
+	{"llvm.nvvm.cluster.barrier", &traits34, "barrier.cluster.$?0arrive|wait|arrive.relaxed);"},
+	{"llvm.nvvm.clusterlaunchcontrol.query_cancel.get_first_ctaid.x", &traits35, "{ .reg .b128 %answer; mov.b128 %answer, {$e02}; clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128 $d01, %answer; }"},
+	{"llvm.nvvm.clusterlaunchcontrol.query_cancel.get_first_ctaid.y", &traits35, "{ .reg .b128 %answer; mov.b128 %answer, {$e02}; clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128 $d01, %answer; }"},
+	{"llvm.nvvm.clusterlaunchcontrol.query_cancel.get_first_ctaid.z", &traits35, "{ .reg .b128 %answer; mov.b128 %answer, {$e02}; clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128 $d01, %answer; }"},
+	{"llvm.nvvm.clusterlaunchcontrol.query_cancel.is_canceled", &traits36, "{ .reg .b128 %answer; mov.b128 %answer, {$e02}; clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 $d01, %answer; }"},
+	{"llvm.nvvm.clusterlaunchcontrol.try_cancel.async.multicast.shared", &traits37, "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 $a0, $a1;"},
+	{"llvm.nvvm.clusterlaunchcontrol.try_cancel.async.shared", &traits38, "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 $a0, $a1;"},
+	{"llvm.nvvm.compiler.error", &traits39, ""},
+	{"llvm.nvvm.compiler.warn", &traits40, ""},
+	{"llvm.nvvm.cos.approx.f", &traits41, "cos.approx.f32 $d01, $v01;"},
+	{"llvm.nvvm.cos.approx.ftz.f", &traits41, "cos.approx.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.cp.async.bulk.commit.group", &traits42, "cp.async.bulk.commit_group;"},
+	{"llvm.nvvm.cp.async.bulk.global.to.shared.cluster", &traits43, "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes$?6|.multicast::cluster)$?7|.L2::cache_hint) $a0, $a2, $r31, $a1$?6|, $r41)$?7|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.global.to.shared.cta", &traits44, "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes$?5|.L2::cache_hint) $a0, $a2, $r31, $a1$?5|, $r41);"},
+	{"llvm.nvvm.cp.async.bulk.prefetch.L2", &traits45, "cp.async.bulk.prefetch.L2.global$?3|.L2::cache_hint) $a0, $r11$?3|, $r21);"},
+	{"llvm.nvvm.cp.async.bulk.shared.cta.to.cluster", &traits46, "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes $a0, $a2, $r31, $a1;"},
+	{"llvm.nvvm.cp.async.bulk.shared.cta.to.global", &traits47, "cp.async.bulk.global.shared::cta.bulk_group$?4|.L2::cache_hint) $a0, $a1, $r21$?4|, $r31);"},
+	{"llvm.nvvm.cp.async.bulk.shared.cta.to.global.bytemask", &traits48, "cp.async.bulk.global.shared::cta.bulk_group$?4|.L2::cache_hint).cp_mask $a0, $a1, $r21$?4|, $r31), $r51;"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.3d", &traits49, "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes$?8|.L2::cache_hint) $a0, [$r21, {$r33}], $a1, {$r61}$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.4d", &traits50, "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes$?:|.L2::cache_hint) $a0, [$r21, {$r34}], $a1, {$r72}$?:|, $r91);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.5d", &traits51, "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes$?<|.L2::cache_hint) $a0, [$r21, {$r35}], $a1, {$r83}$?<|, $r;1);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.w.128.3d", &traits52, "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes$?9|.L2::cache_hint) $a0, [$r21, {$r33}], $a1, {$r62}$?9|, $r81);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.w.128.4d", &traits53, "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes$?:|.L2::cache_hint) $a0, [$r21, {$r34}], $a1, {$r72}$?:|, $r91);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.w.128.5d", &traits54, "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes$?;|.L2::cache_hint) $a0, [$r21, {$r35}], $a1, {$r82}$?;|, $r:1);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.w.3d", &traits55, "cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes$?9|.L2::cache_hint) $a0, [$r21, {$r33}], $a1, {$r62}$?9|, $r81);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.w.4d", &traits56, "cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes$?:|.L2::cache_hint) $a0, [$r21, {$r34}], $a1, {$r72}$?:|, $r91);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.im2col.w.5d", &traits57, "cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes$?;|.L2::cache_hint) $a0, [$r21, {$r35}], $a1, {$r82}$?;|, $r:1);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.tile.1d", &traits58, "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes$?5|.L2::cache_hint) $a0, [$r21, {$r31}], $a1$?5|, $r41);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.tile.2d", &traits59, "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes$?6|.L2::cache_hint) $a0, [$r21, {$r32}], $a1$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.tile.3d", &traits60, "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes$?7|.L2::cache_hint) $a0, [$r21, {$r33}], $a1$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.tile.4d", &traits61, "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes$?8|.L2::cache_hint) $a0, [$r21, {$r34}], $a1$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.tile.5d", &traits62, "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes$?9|.L2::cache_hint) $a0, [$r21, {$r35}], $a1$?9|, $r81);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.cta.tile.gather4.2d", &traits63, "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes$?9|.L2::cache_hint) $a0, [$r21, {$r35}], $a1$?9|, $r81);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.3d", &traits64, "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes$?9|.multicast::cluster)$?:|.L2::cache_hint)$?;|.cta_group::1|.cta_group::2) $a0, [$r21, {$r33}], $a1, {$r61}$?9|, $r71)$?:|, $r81);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.4d", &traits65, "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes$?;|.multicast::cluster)$?<|.L2::cache_hint)$?=|.cta_group::1|.cta_group::2) $a0, [$r21, {$r34}], $a1, {$r72}$?;|, $r91)$?<|, $r:1);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.5d", &traits66, "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes$?=|.multicast::cluster)$?>|.L2::cache_hint)$??|.cta_group::1|.cta_group::2) $a0, [$r21, {$r35}], $a1, {$r83}$?=|, $r;1)$?>|, $r<1);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.w.128.3d", &traits67, "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes$?:|.multicast::cluster)$?;|.L2::cache_hint)$?<|.cta_group::1|.cta_group::2) $a0, [$r21, {$r33}], $a1, {$r62}$?:|, $r81)$?;|, $r91);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.w.128.4d", &traits68, "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes$?;|.multicast::cluster)$?<|.L2::cache_hint)$?=|.cta_group::1|.cta_group::2) $a0, [$r21, {$r34}], $a1, {$r72}$?;|, $r91)$?<|, $r:1);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.w.128.5d", &traits69, "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes$?<|.multicast::cluster)$?=|.L2::cache_hint)$?>|.cta_group::1|.cta_group::2) $a0, [$r21, {$r35}], $a1, {$r82}$?<|, $r:1)$?=|, $r;1);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.w.3d", &traits67, "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes$?:|.multicast::cluster)$?;|.L2::cache_hint)$?<|.cta_group::1|.cta_group::2) $a0, [$r21, {$r33}], $a1, {$r62}$?:|, $r81)$?;|, $r91);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.w.4d", &traits68, "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes$?;|.multicast::cluster)$?<|.L2::cache_hint)$?=|.cta_group::1|.cta_group::2) $a0, [$r21, {$r34}], $a1, {$r72}$?;|, $r91)$?<|, $r:1);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.im2col.w.5d", &traits69, "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes$?<|.multicast::cluster)$?=|.L2::cache_hint)$?>|.cta_group::1|.cta_group::2) $a0, [$r21, {$r35}], $a1, {$r82}$?<|, $r:1)$?=|, $r;1);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.tile.1d", &traits70, "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes$?6|.multicast::cluster)$?7|.L2::cache_hint)$?8|.cta_group::1|.cta_group::2) $a0, [$r21, {$r31}], $a1$?6|, $r41)$?7|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.tile.2d", &traits71, "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes$?7|.multicast::cluster)$?8|.L2::cache_hint)$?9|.cta_group::1|.cta_group::2) $a0, [$r21, {$r32}], $a1$?7|, $r51)$?8|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.tile.3d", &traits72, "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes$?8|.multicast::cluster)$?9|.L2::cache_hint)$?:|.cta_group::1|.cta_group::2) $a0, [$r21, {$r33}], $a1$?8|, $r61)$?9|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.tile.4d", &traits73, "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes$?9|.multicast::cluster)$?:|.L2::cache_hint)$?;|.cta_group::1|.cta_group::2) $a0, [$r21, {$r34}], $a1$?9|, $r71)$?:|, $r81);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.tile.5d", &traits74, "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes$?:|.multicast::cluster)$?;|.L2::cache_hint)$?<|.cta_group::1|.cta_group::2) $a0, [$r21, {$r35}], $a1$?:|, $r81)$?;|, $r91);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.g2s.tile.gather4.2d", &traits75, "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes$?:|.multicast::cluster)$?;|.L2::cache_hint)$?<|.cta_group::1|.cta_group::2) $a0, [$r21, {$r35}], $a1$?:|, $r81)$?;|, $r91);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.3d", &traits76, "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col$?6|.L2::cache_hint) [$r01, {$r13}], {$r41}$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.4d", &traits77, "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col$?8|.L2::cache_hint) [$r01, {$r14}], {$r52}$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.5d", &traits78, "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col$?:|.L2::cache_hint) [$r01, {$r15}], {$r63}$?:|, $r91);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.w.128.3d", &traits79, "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128$?7|.L2::cache_hint) [$r01, {$r13}], {$r42}$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.w.128.4d", &traits80, "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128$?8|.L2::cache_hint) [$r01, {$r14}], {$r52}$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.w.128.5d", &traits81, "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128$?9|.L2::cache_hint) [$r01, {$r15}], {$r62}$?9|, $r81);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.w.3d", &traits79, "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w$?7|.L2::cache_hint) [$r01, {$r13}], {$r42}$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.w.4d", &traits80, "cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w$?8|.L2::cache_hint) [$r01, {$r14}], {$r52}$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.im2col.w.5d", &traits81, "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w$?9|.L2::cache_hint) [$r01, {$r15}], {$r62}$?9|, $r81);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.tile.1d", &traits82, "cp.async.bulk.prefetch.tensor.1d.L2.global.tile$?3|.L2::cache_hint) [$r01, {$r11}]$?3|, $r21);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.tile.2d", &traits83, "cp.async.bulk.prefetch.tensor.2d.L2.global.tile$?4|.L2::cache_hint) [$r01, {$r12}]$?4|, $r31);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.tile.3d", &traits84, "cp.async.bulk.prefetch.tensor.3d.L2.global.tile$?5|.L2::cache_hint) [$r01, {$r13}]$?5|, $r41);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.tile.4d", &traits85, "cp.async.bulk.prefetch.tensor.4d.L2.global.tile$?6|.L2::cache_hint) [$r01, {$r14}]$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.tile.5d", &traits86, "cp.async.bulk.prefetch.tensor.5d.L2.global.tile$?7|.L2::cache_hint) [$r01, {$r15}]$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.prefetch.tile.gather4.2d", &traits87, "cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4$?7|.L2::cache_hint) [$r01, {$r15}]$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.im2col.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.im2col.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.im2col.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.tile.1d", &traits91, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.tile.2d", &traits92, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.tile.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.tile.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.add.tile.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.add.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.im2col.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.and.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.im2col.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.and.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.im2col.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.and.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.tile.1d", &traits91, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.and.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.tile.2d", &traits92, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.and.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.tile.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.and.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.tile.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.and.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.and.tile.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.and.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.im2col.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.im2col.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.im2col.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.tile.1d", &traits91, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.dec.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.tile.2d", &traits92, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.dec.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.tile.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.dec.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.tile.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.dec.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.dec.tile.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.dec.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.im2col.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.inc.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.im2col.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.inc.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.im2col.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.inc.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.tile.1d", &traits91, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.inc.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.tile.2d", &traits92, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.inc.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.tile.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.inc.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.tile.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.inc.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.inc.tile.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.inc.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.im2col.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.max.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.im2col.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.max.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.im2col.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.max.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.tile.1d", &traits91, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.max.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.tile.2d", &traits92, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.max.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.tile.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.max.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.tile.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.max.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.max.tile.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.max.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.im2col.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.min.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.im2col.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.min.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.im2col.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.min.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.tile.1d", &traits91, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.min.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.tile.2d", &traits92, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.min.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.tile.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.min.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.tile.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.min.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.min.tile.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.min.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.im2col.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.or.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.im2col.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.or.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.im2col.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.or.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.tile.1d", &traits91, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.or.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.tile.2d", &traits92, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.or.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.tile.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.or.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.tile.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.or.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.or.tile.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.or.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.im2col.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.xor.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.im2col.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.xor.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.im2col.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.xor.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.tile.1d", &traits91, "cp.reduce.async.bulk.tensor.1d.global.shared::cta.xor.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.tile.2d", &traits92, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.xor.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.tile.3d", &traits88, "cp.reduce.async.bulk.tensor.3d.global.shared::cta.xor.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.tile.4d", &traits89, "cp.reduce.async.bulk.tensor.4d.global.shared::cta.xor.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.reduce.xor.tile.5d", &traits90, "cp.reduce.async.bulk.tensor.5d.global.shared::cta.xor.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.s2g.im2col.3d", &traits88, "cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.s2g.im2col.4d", &traits89, "cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.s2g.im2col.5d", &traits90, "cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.s2g.tile.1d", &traits91, "cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group$?4|.L2::cache_hint) [$r11, {$r21}], $a0$?4|, $r31);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.s2g.tile.2d", &traits92, "cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group$?5|.L2::cache_hint) [$r11, {$r22}], $a0$?5|, $r41);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.s2g.tile.3d", &traits88, "cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group$?6|.L2::cache_hint) [$r11, {$r23}], $a0$?6|, $r51);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.s2g.tile.4d", &traits89, "cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group$?7|.L2::cache_hint) [$r11, {$r24}], $a0$?7|, $r61);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.s2g.tile.5d", &traits90, "cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.tensor.s2g.tile.scatter4.2d", &traits93, "cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group$?8|.L2::cache_hint) [$r11, {$r25}], $a0$?8|, $r71);"},
+	{"llvm.nvvm.cp.async.bulk.wait.group", &traits94, "cp.async.bulk.wait_group $i0;"},
+	{"llvm.nvvm.cp.async.bulk.wait.group.read", &traits94, "cp.async.bulk.wait_group.read $i0;"},
+	{"llvm.nvvm.cp.async.ca.shared.global.16", &traits95, "cp.async.ca.shared.global $a0, $a1, 16;"},
+	{"llvm.nvvm.cp.async.ca.shared.global.16.s", &traits96, "cp.async.ca.shared.global $a0, $a1, 16, $v21;"},
+	{"llvm.nvvm.cp.async.ca.shared.global.4", &traits95, "cp.async.ca.shared.global $a0, $a1, 4;"},
+	{"llvm.nvvm.cp.async.ca.shared.global.4.s", &traits97, "cp.async.ca.shared.global $a0, $a1, 4, $v21;"},
+	{"llvm.nvvm.cp.async.ca.shared.global.8", &traits95, "cp.async.ca.shared.global $a0, $a1, 8;"},
+	{"llvm.nvvm.cp.async.ca.shared.global.8.s", &traits98, "cp.async.ca.shared.global $a0, $a1, 8, $v21;"},
+	{"llvm.nvvm.cp.async.cg.shared.global.16", &traits95, "cp.async.cg.shared.global $a0, $a1, 16;"},
+	{"llvm.nvvm.cp.async.cg.shared.global.16.s", &traits96, "cp.async.cg.shared.global $a0, $a1, 16, $v21;"},
+	{"llvm.nvvm.cp.async.commit.group", &traits99, "cp.async.commit_group;"},
+	{"llvm.nvvm.cp.async.mbarrier.arrive", &traits100, "cp.async.mbarrier.arrive.b64 $a0;"},
+	{"llvm.nvvm.cp.async.mbarrier.arrive.noinc", &traits100, "cp.async.mbarrier.arrive.noinc.b64 $a0;"},
+	{"llvm.nvvm.cp.async.mbarrier.arrive.noinc.shared", &traits101, "cp.async.mbarrier.arrive.noinc.shared.b64 $a0;"},
+	{"llvm.nvvm.cp.async.mbarrier.arrive.shared", &traits101, "cp.async.mbarrier.arrive.shared.b64 $a0;"},
+	{"llvm.nvvm.cp.async.wait.all", &traits99, "cp.async.wait_all;"},
+	{"llvm.nvvm.cp.async.wait.group", &traits102, "cp.async.wait_group $i0;"},
+	{"llvm.nvvm.d2f.rm", &traits103, "cvt.rm.f32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2f.rm.ftz", &traits103, "cvt.rm.ftz.f32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2f.rn", &traits103, "cvt.rn.f32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2f.rn.ftz", &traits103, "cvt.rn.ftz.f32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2f.rp", &traits103, "cvt.rp.f32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2f.rp.ftz", &traits103, "cvt.rp.ftz.f32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2f.rz", &traits103, "cvt.rz.f32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2f.rz.ftz", &traits103, "cvt.rz.ftz.f32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2i.hi", &traits104, "{ .reg .b32 %low; mov.b64 {%low, $d01}, $r01; }"},
+	{"llvm.nvvm.d2i.lo", &traits104, "{ .reg .b32 %high; mov.b64 {$d01, %high}, $r01; }"},
+	{"llvm.nvvm.d2i.rm", &traits104, "cvt.rmi.s32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2i.rn", &traits104, "cvt.rni.s32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2i.rp", &traits104, "cvt.rpi.s32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2i.rz", &traits104, "cvt.rzi.s32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2ll.rm", &traits105, "cvt.rmi.s64.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2ll.rn", &traits105, "cvt.rni.s64.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2ll.rp", &traits105, "cvt.rpi.s64.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2ll.rz", &traits105, "cvt.rzi.s64.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2ui.rm", &traits104, "cvt.rmi.u32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2ui.rn", &traits104, "cvt.rni.u32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2ui.rp", &traits104, "cvt.rpi.u32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2ui.rz", &traits104, "cvt.rzi.u32.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2ull.rm", &traits105, "cvt.rmi.u64.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2ull.rn", &traits105, "cvt.rni.u64.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2ull.rp", &traits105, "cvt.rpi.u64.f64 $d01, $v01;"},
+	{"llvm.nvvm.d2ull.rz", &traits105, "cvt.rzi.u64.f64 $d01, $v01;"},
+	{"llvm.nvvm.discard.L2", &traits106, "discard.L2 $a0, $i1;"},
+	{"llvm.nvvm.discard.global.L2", &traits107, "discard.global.L2 $a0, $i1;"},
+	{"llvm.nvvm.div.approx.f", &traits108, "div.approx.f32 $d01, $v02;"},
+	{"llvm.nvvm.div.approx.ftz.f", &traits108, "div.approx.ftz.f32 $d01, $v02;"},
+	{"llvm.nvvm.div.full", &traits108, "div.full.f32 $d01, $v02;"},
+	{"llvm.nvvm.div.full.ftz", &traits108, "div.full.ftz.f32 $d01, $v02;"},
+	{"llvm.nvvm.div.rm.d", &traits109, "div.rm.f64 $d01, $v02;"},
+	{"llvm.nvvm.div.rm.f", &traits108, "div.rm.f32 $d01, $v02;"},
+	{"llvm.nvvm.div.rm.ftz.f", &traits108, "div.rm.ftz.f32 $d01, $v02;"},
+	{"llvm.nvvm.div.rn.d", &traits109, "div.rn.f64 $d01, $v02;"},
+	{"llvm.nvvm.div.rn.f", &traits108, "div.rn.f32 $d01, $v02;"},
+	{"llvm.nvvm.div.rn.ftz.f", &traits108, "div.rn.ftz.f32 $d01, $v02;"},
+	{"llvm.nvvm.div.rp.d", &traits109, "div.rp.f64 $d01, $v02;"},
+	{"llvm.nvvm.div.rp.f", &traits108, "div.rp.f32 $d01, $v02;"},
+	{"llvm.nvvm.div.rp.ftz.f", &traits108, "div.rp.ftz.f32 $d01, $v02;"},
+	{"llvm.nvvm.div.rz.d", &traits109, "div.rz.f64 $d01, $v02;"},
+	{"llvm.nvvm.div.rz.f", &traits108, "div.rz.f32 $d01, $v02;"},
+	{"llvm.nvvm.div.rz.ftz.f", &traits108, "div.rz.ftz.f32 $d01, $v02;"},
+	{"llvm.nvvm.e2m1x2.to.f16x2.rn", &traits110, "{ .reg .b8 %pair; cvt.u8.u16 %pair, $r01; cvt.rn.f16x2.e2m1x2 $d01, %pair; }"},
+	{"llvm.nvvm.e2m1x2.to.f16x2.rn.relu", &traits110, "{ .reg .b8 %pair; cvt.u8.u16 %pair, $r01; cvt.rn.relu.f16x2.e2m1x2 $d01, %pair; }"},
+	{"llvm.nvvm.e2m3x2.to.f16x2.rn", &traits110, "cvt.rn.f16x2.e2m3x2 $d01, $r01;"},
+	{"llvm.nvvm.e2m3x2.to.f16x2.rn.relu", &traits110, "cvt.rn.relu.f16x2.e2m3x2 $d01, $r01;"},
+	{"llvm.nvvm.e3m2x2.to.f16x2.rn", &traits110, "cvt.rn.f16x2.e3m2x2 $d01, $r01;"},
+	{"llvm.nvvm.e3m2x2.to.f16x2.rn.relu", &traits110, "cvt.rn.relu.f16x2.e3m2x2 $d01, $r01;"},
+	{"llvm.nvvm.e4m3x2.to.f16x2.rn", &traits111, "cvt.rn.f16x2.e4m3x2 $d01, $r01;"},
+	{"llvm.nvvm.e4m3x2.to.f16x2.rn.relu", &traits111, "cvt.rn.relu.f16x2.e4m3x2 $d01, $r01;"},
+	{"llvm.nvvm.e5m2x2.to.f16x2.rn", &traits111, "cvt.rn.f16x2.e5m2x2 $d01, $r01;"},
+	{"llvm.nvvm.e5m2x2.to.f16x2.rn.relu", &traits111, "cvt.rn.relu.f16x2.e5m2x2 $d01, $r01;"},
+	{"llvm.nvvm.elect.sync", &traits112, "elect.sync $d01|$d11, $v01;"},
+	{"llvm.nvvm.ex2.approx", &traits113, "ex2.approx.f32 $d01, $v01;"},
+	{"llvm.nvvm.ex2.approx", &traits114, "ex2.approx.f16 $d01, $r01;"},
+	{"llvm.nvvm.ex2.approx", &traits115, "ex2.approx.f16x2 $d01, $r01;"},
+	{"llvm.nvvm.ex2.approx.ftz", &traits113, "ex2.approx.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.ex2.approx.ftz", &traits116, "ex2.approx.ftz.bf16 $d01, $r01;"},
+	{"llvm.nvvm.ex2.approx.ftz", &traits117, "ex2.approx.ftz.bf16x2 $d01, $r01;"},
+	{"llvm.nvvm.exit", &traits118, "exit;"},
+	{"llvm.nvvm.f16x2.to.e4m3x2.rn", &traits119, "cvt.rn.satfinite.e4m3x2.f16x2 $d01, $r01;"},
+	{"llvm.nvvm.f16x2.to.e4m3x2.rn.relu", &traits119, "cvt.rn.satfinite.relu.e4m3x2.f16x2 $d01, $r01;"},
+	{"llvm.nvvm.f16x2.to.e5m2x2.rn", &traits119, "cvt.rn.satfinite.e5m2x2.f16x2 $d01, $r01;"},
+	{"llvm.nvvm.f16x2.to.e5m2x2.rn.relu", &traits119, "cvt.rn.satfinite.relu.e5m2x2.f16x2 $d01, $r01;"},
+	{"llvm.nvvm.f2bf16.rn", &traits120, "cvt.rn.bf16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2bf16.rn.relu", &traits120, "cvt.rn.relu.bf16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2bf16.rn.relu.satfinite", &traits121, "cvt.rn.relu.satfinite.bf16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2bf16.rn.satfinite", &traits121, "cvt.rn.satfinite.bf16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2bf16.rz", &traits120, "cvt.rz.bf16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2bf16.rz.relu", &traits120, "cvt.rz.relu.bf16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2bf16.rz.relu.satfinite", &traits121, "cvt.rz.relu.satfinite.bf16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2bf16.rz.satfinite", &traits121, "cvt.rz.satfinite.bf16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2f16.rn", &traits122, "cvt.rn.f16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2f16.rn.relu", &traits123, "cvt.rn.relu.f16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2f16.rn.relu.satfinite", &traits124, "cvt.rn.relu.satfinite.f16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2f16.rn.satfinite", &traits124, "cvt.rn.satfinite.f16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2f16.rz", &traits122, "cvt.rz.f16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2f16.rz.relu", &traits123, "cvt.rz.relu.f16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2f16.rz.relu.satfinite", &traits124, "cvt.rz.relu.satfinite.f16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2f16.rz.satfinite", &traits124, "cvt.rz.satfinite.f16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2h.rn", &traits125, "cvt.rn.f16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2h.rn.ftz", &traits125, "cvt.rn.ftz.f16.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2i.rm", &traits126, "cvt.rmi.s32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2i.rm.ftz", &traits126, "cvt.rmi.ftz.s32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2i.rn", &traits126, "cvt.rni.s32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2i.rn.ftz", &traits126, "cvt.rni.ftz.s32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2i.rp", &traits126, "cvt.rpi.s32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2i.rp.ftz", &traits126, "cvt.rpi.ftz.s32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2i.rz", &traits126, "cvt.rzi.s32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2i.rz.ftz", &traits126, "cvt.rzi.ftz.s32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ll.rm", &traits127, "cvt.rmi.s64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ll.rm.ftz", &traits127, "cvt.rmi.ftz.s64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ll.rn", &traits127, "cvt.rni.s64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ll.rn.ftz", &traits127, "cvt.rni.ftz.s64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ll.rp", &traits127, "cvt.rpi.s64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ll.rp.ftz", &traits127, "cvt.rpi.ftz.s64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ll.rz", &traits127, "cvt.rzi.s64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ll.rz.ftz", &traits127, "cvt.rzi.ftz.s64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2tf32.rn", &traits128, "cvt.rn.tf32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2tf32.rn.relu", &traits128, "cvt.rn.relu.tf32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2tf32.rn.relu.satfinite", &traits129, "cvt.rn.relu.satfinite.tf32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2tf32.rn.satfinite", &traits129, "cvt.rn.satfinite.tf32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2tf32.rna", &traits130, "cvt.rna.tf32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2tf32.rna.satfinite", &traits131, "cvt.rna.satfinite.tf32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2tf32.rz", &traits128, "cvt.rz.tf32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2tf32.rz.relu", &traits128, "cvt.rz.relu.tf32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2tf32.rz.relu.satfinite", &traits129, "cvt.rz.relu.satfinite.tf32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2tf32.rz.satfinite", &traits129, "cvt.rz.satfinite.tf32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ui.rm", &traits126, "cvt.rmi.u32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ui.rm.ftz", &traits126, "cvt.rmi.ftz.u32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ui.rn", &traits126, "cvt.rni.u32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ui.rn.ftz", &traits126, "cvt.rni.ftz.u32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ui.rp", &traits126, "cvt.rpi.u32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ui.rp.ftz", &traits126, "cvt.rpi.ftz.u32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ui.rz", &traits126, "cvt.rzi.u32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ui.rz.ftz", &traits126, "cvt.rzi.ftz.u32.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ull.rm", &traits127, "cvt.rmi.u64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ull.rm.ftz", &traits127, "cvt.rmi.ftz.u64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ull.rn", &traits127, "cvt.rni.u64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ull.rn.ftz", &traits127, "cvt.rni.ftz.u64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ull.rp", &traits127, "cvt.rpi.u64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ull.rp.ftz", &traits127, "cvt.rpi.ftz.u64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ull.rz", &traits127, "cvt.rzi.u64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f2ull.rz.ftz", &traits127, "cvt.rzi.ftz.u64.f32 $d01, $v01;"},
+	{"llvm.nvvm.f32x4.to.e2m1x4.rs.relu.satfinite", &traits132, "cvt.rs.relu.satfinite.e2m1x4.f32 $d01, {$e04}, $r11;"},
+	{"llvm.nvvm.f32x4.to.e2m1x4.rs.satfinite", &traits132, "cvt.rs.satfinite.e2m1x4.f32 $d01, {$e04}, $r11;"},
+	{"llvm.nvvm.f32x4.to.e2m3x4.rs.relu.satfinite", &traits133, "cvt.rs.relu.satfinite.e2m3x4.f32 $d01, {$e04}, $r11;"},
+	{"llvm.nvvm.f32x4.to.e2m3x4.rs.satfinite", &traits133, "cvt.rs.satfinite.e2m3x4.f32 $d01, {$e04}, $r11;"},
+	{"llvm.nvvm.f32x4.to.e3m2x4.rs.relu.satfinite", &traits133, "cvt.rs.relu.satfinite.e3m2x4.f32 $d01, {$e04}, $r11;"},
+	{"llvm.nvvm.f32x4.to.e3m2x4.rs.satfinite", &traits133, "cvt.rs.satfinite.e3m2x4.f32 $d01, {$e04}, $r11;"},
+	{"llvm.nvvm.f32x4.to.e4m3x4.rs.relu.satfinite", &traits133, "cvt.rs.relu.satfinite.e4m3x4.f32 $d01, {$e04}, $r11;"},
+	{"llvm.nvvm.f32x4.to.e4m3x4.rs.satfinite", &traits133, "cvt.rs.satfinite.e4m3x4.f32 $d01, {$e04}, $r11;"},
+	{"llvm.nvvm.f32x4.to.e5m2x4.rs.relu.satfinite", &traits133, "cvt.rs.relu.satfinite.e5m2x4.f32 $d01, {$e04}, $r11;"},
+	{"llvm.nvvm.f32x4.to.e5m2x4.rs.satfinite", &traits133, "cvt.rs.satfinite.e5m2x4.f32 $d01, {$e04}, $r11;"},
+	{"llvm.nvvm.fabs", &traits134, "abs.f32 $d01, $v01;"},
+	{"llvm.nvvm.fabs", &traits135, "abs.f64 $d01, $v01;"},
+	{"llvm.nvvm.fabs", &traits136, "abs.f16 $d01, $r01;"},
+	{"llvm.nvvm.fabs", &traits137, "abs.f16x2 $d01, $r01;"},
+	{"llvm.nvvm.fabs", &traits138, "abs.bf16 $d01, $r01;"},
+	{"llvm.nvvm.fabs", &traits139, "abs.bf16x2 $d01, $r01;"},
+	{"llvm.nvvm.fabs.ftz", &traits134, "abs.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.fabs.ftz", &traits136, "abs.ftz.f16 $d01, $r01;"},
+	{"llvm.nvvm.fabs.ftz", &traits137, "abs.ftz.f16x2 $d01, $r01;"},
+	{"llvm.nvvm.fence.acquire.sync_restrict.space.cluster.scope.cluster", &traits140, "fence.acquire.sync_restrict::shared::cluster.cluster;"},
+	{"llvm.nvvm.fence.mbarrier_init.release.cluster", &traits42, "fence.mbarrier_init.release.cluster;"},
+	{"llvm.nvvm.fence.proxy.alias", &traits141, "fence.proxy.alias;"},
+	{"llvm.nvvm.fence.proxy.async", &traits42, "fence.proxy.async;"},
+	{"llvm.nvvm.fence.proxy.async.global", &traits42, "fence.proxy.async.global;"},
+	{"llvm.nvvm.fence.proxy.async.shared_cluster", &traits42, "fence.proxy.async.shared::cluster;"},
+	{"llvm.nvvm.fence.proxy.async.shared_cta", &traits42, "fence.proxy.async.shared::cta;"},
+	{"llvm.nvvm.fence.proxy.async_generic.acquire.sync_restrict.space.cluster.scope.cluster", &traits140, "fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster;"},
+	{"llvm.nvvm.fence.proxy.async_generic.release.sync_restrict.space.cta.scope.cluster", &traits140, "fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster;"},
+	{"llvm.nvvm.fence.proxy.tensormap_generic.acquire.cluster", &traits142, "fence.proxy.tensormap::generic.acquire.cluster $a0, $i1;"},
+	{"llvm.nvvm.fence.proxy.tensormap_generic.acquire.cta", &traits142, "fence.proxy.tensormap::generic.acquire.cta $a0, $i1;"},
+	{"llvm.nvvm.fence.proxy.tensormap_generic.acquire.gpu", &traits142, "fence.proxy.tensormap::generic.acquire.gpu $a0, $i1;"},
+	{"llvm.nvvm.fence.proxy.tensormap_generic.acquire.sys", &traits142, "fence.proxy.tensormap::generic.acquire.sys $a0, $i1;"},
+	{"llvm.nvvm.fence.proxy.tensormap_generic.release.cluster", &traits143, "fence.proxy.tensormap::generic.release.cluster;"},
+	{"llvm.nvvm.fence.proxy.tensormap_generic.release.cta", &traits143, "fence.proxy.tensormap::generic.release.cta;"},
+	{"llvm.nvvm.fence.proxy.tensormap_generic.release.gpu", &traits143, "fence.proxy.tensormap::generic.release.gpu;"},
+	{"llvm.nvvm.fence.proxy.tensormap_generic.release.sys", &traits143, "fence.proxy.tensormap::generic.release.sys;"},
+	{"llvm.nvvm.fence.release.sync_restrict.space.cta.scope.cluster", &traits140, "fence.release.sync_restrict::shared::cta.cluster;"},
+	{"llvm.nvvm.fence.sc.cluster", &traits144, "fence.sc.cluster;"},
+	{"llvm.nvvm.ff.to.e2m1x2.rn.relu.satfinite", &traits145, "{ .reg .b8 %pair; cvt.rn.satfinite.relu.e2m1x2.f32 %pair, $v02; cvt.u16.u8 $d01, %pair; }"},
+	{"llvm.nvvm.ff.to.e2m1x2.rn.satfinite", &traits145, "{ .reg .b8 %pair; cvt.rn.satfinite.e2m1x2.f32 %pair, $v02; cvt.u16.u8 $d01, %pair; }"},
+	{"llvm.nvvm.ff.to.e2m3x2.rn.relu.satfinite", &traits145, "cvt.rn.satfinite.relu.e2m3x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff.to.e2m3x2.rn.satfinite", &traits145, "cvt.rn.satfinite.e2m3x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff.to.e3m2x2.rn.relu.satfinite", &traits145, "cvt.rn.satfinite.relu.e3m2x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff.to.e3m2x2.rn.satfinite", &traits145, "cvt.rn.satfinite.e3m2x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff.to.e4m3x2.rn", &traits146, "cvt.rn.satfinite.e4m3x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff.to.e4m3x2.rn.relu", &traits146, "cvt.rn.satfinite.relu.e4m3x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff.to.e5m2x2.rn", &traits146, "cvt.rn.satfinite.e5m2x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff.to.e5m2x2.rn.relu", &traits146, "cvt.rn.satfinite.relu.e5m2x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff.to.ue8m0x2.rp", &traits145, "cvt.rp.ue8m0x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff.to.ue8m0x2.rp.satfinite", &traits145, "cvt.rp.satfinite.ue8m0x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff.to.ue8m0x2.rz", &traits145, "cvt.rz.ue8m0x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff.to.ue8m0x2.rz.satfinite", &traits145, "cvt.rz.satfinite.ue8m0x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2bf16x2.rn", &traits147, "cvt.rn.bf16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2bf16x2.rn.relu", &traits147, "cvt.rn.relu.bf16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2bf16x2.rn.relu.satfinite", &traits148, "cvt.rn.relu.satfinite.bf16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2bf16x2.rn.satfinite", &traits148, "cvt.rn.satfinite.bf16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2bf16x2.rs", &traits149, "cvt.rs.bf16x2.f32 $d01, $v02, $r21;"},
+	{"llvm.nvvm.ff2bf16x2.rs.relu", &traits149, "cvt.rs.relu.bf16x2.f32 $d01, $v02, $r21;"},
+	{"llvm.nvvm.ff2bf16x2.rs.relu.satfinite", &traits149, "cvt.rs.relu.satfinite.bf16x2.f32 $d01, $v02, $r21;"},
+	{"llvm.nvvm.ff2bf16x2.rs.satfinite", &traits149, "cvt.rs.satfinite.bf16x2.f32 $d01, $v02, $r21;"},
+	{"llvm.nvvm.ff2bf16x2.rz", &traits147, "cvt.rz.bf16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2bf16x2.rz.relu", &traits147, "cvt.rz.relu.bf16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2bf16x2.rz.relu.satfinite", &traits148, "cvt.rz.relu.satfinite.bf16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2bf16x2.rz.satfinite", &traits148, "cvt.rz.satfinite.bf16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2f16x2.rn", &traits150, "cvt.rn.f16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2f16x2.rn.relu", &traits150, "cvt.rn.relu.f16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2f16x2.rn.relu.satfinite", &traits151, "cvt.rn.relu.satfinite.f16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2f16x2.rn.satfinite", &traits151, "cvt.rn.satfinite.f16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2f16x2.rs", &traits152, "cvt.rs.f16x2.f32 $d01, $v02, $r21;"},
+	{"llvm.nvvm.ff2f16x2.rs.relu", &traits152, "cvt.rs.relu.f16x2.f32 $d01, $v02, $r21;"},
+	{"llvm.nvvm.ff2f16x2.rs.relu.satfinite", &traits152, "cvt.rs.relu.satfinite.f16x2.f32 $d01, $v02, $r21;"},
+	{"llvm.nvvm.ff2f16x2.rs.satfinite", &traits152, "cvt.rs.satfinite.f16x2.f32 $d01, $v02, $r21;"},
+	{"llvm.nvvm.ff2f16x2.rz", &traits150, "cvt.rz.f16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2f16x2.rz.relu", &traits150, "cvt.rz.relu.f16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2f16x2.rz.relu.satfinite", &traits151, "cvt.rz.relu.satfinite.f16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.ff2f16x2.rz.satfinite", &traits151, "cvt.rz.satfinite.f16x2.f32 $d01, $v02;"},
+	{"llvm.nvvm.flo.s", &traits153, "bfind$?1|.shiftamt).s32 $d01, $v01;"},
+	{"llvm.nvvm.flo.s", &traits154, "bfind$?1|.shiftamt).s64 $d01, $v01;"},
+	{"llvm.nvvm.flo.u", &traits153, "bfind$?1|.shiftamt).u32 $d01, $v01;"},
+	{"llvm.nvvm.flo.u", &traits154, "bfind$?1|.shiftamt).u64 $d01, $v01;"},
+	{"llvm.nvvm.floor.d", &traits32, "cvt.rmi.f64.f64 $d01, $v01;"},
+	{"llvm.nvvm.floor.f", &traits33, "cvt.rmi.f32.f32 $d01, $v01;"},
+	{"llvm.nvvm.floor.ftz.f", &traits33, "cvt.rmi.ftz.f32.f32 $d01, $v01;"},
+	{"llvm.nvvm.fma.rm.d", &traits155, "fma.rm.f64 $d01, $v03;"},
+	{"llvm.nvvm.fma.rm.f", &traits156, "fma.rm.f32 $d01, $v03;"},
+	{"llvm.nvvm.fma.rm.ftz.f", &traits156, "fma.rm.ftz.f32 $d01, $v03;"},
+	{"llvm.nvvm.fma.rm.ftz.sat.f", &traits156, "fma.rm.ftz.sat.f32 $d01, $v03;"},
+	{"llvm.nvvm.fma.rm.sat.f", &traits156, "fma.rm.sat.f32 $d01, $v03;"},
+	{"llvm.nvvm.fma.rn.bf16", &traits157, "fma.rn.bf16 $d01, $r03;"},
+	{"llvm.nvvm.fma.rn.bf16x2", &traits158, "fma.rn.bf16x2 $d01, $r03;"},
+	{"llvm.nvvm.fma.rn.d", &traits155, "fma.rn.f64 $d01, $v03;"},
+	{"llvm.nvvm.fma.rn.f", &traits156, "fma.rn.f32 $d01, $v03;"},
+	{"llvm.nvvm.fma.rn.f16", &traits159, "fma.rn.f16 $d01, $r03;"},
+	{"llvm.nvvm.fma.rn.f16x2", &traits160, "fma.rn.f16x2 $d01, $r03;"},
+	{"llvm.nvvm.fma.rn.ftz.f", &traits156, "fma.rn.ftz.f32 $d01, $v03;"},
+	{"llvm.nvvm.fma.rn.ftz.f16", &traits159, "fma.rn.ftz.f16 $d01, $r03;"},
+	{"llvm.nvvm.fma.rn.ftz.f16x2", &traits160, "fma.rn.ftz.f16x2 $d01, $r03;"},
+	{"llvm.nvvm.fma.rn.ftz.relu.f16", &traits161, "fma.rn.ftz.relu.f16 $d01, $r03;"},
+	{"llvm.nvvm.fma.rn.ftz.relu.f16x2", &traits162, "fma.rn.ftz.relu.f16x2 $d01, $r03;"},
+	{"llvm.nvvm.fma.rn.ftz.sat.f", &traits156, "fma.rn.ftz.sat.f32 $d01, $v03;"},
+	{"llvm.nvvm.fma.rn.ftz.sat.f16", &traits159, "fma.rn.ftz.sat.f16 $d01, $r03;"},
+	{"llvm.nvvm.fma.rn.ftz.sat.f16x2", &traits160, "fma.rn.ftz.sat.f16x2 $d01, $r03;"},
+	{"llvm.nvvm.fma.rn.relu.bf16", &traits157, "fma.rn.relu.bf16 $d01, $r03;"},
+	{"llvm.nvvm.fma.rn.relu.bf16x2", &traits158, "fma.rn.relu.bf16x2 $d01, $r03;"},
+	{"llvm.nvvm.fma.rn.relu.f16", &traits161, "fma.rn.relu.f16 $d01, $r03;"},
+	{"llvm.nvvm.fma.rn.relu.f16x2", &traits162, "fma.rn.relu.f16x2 $d01, $r03;"},
+	{"llvm.nvvm.fma.rn.sat.f", &traits156, "fma.rn.sat.f32 $d01, $v03;"},
+	{"llvm.nvvm.fma.rn.sat.f16", &traits159, "fma.rn.sat.f16 $d01, $r03;"},
+	{"llvm.nvvm.fma.rn.sat.f16x2", &traits160, "fma.rn.sat.f16x2 $d01, $r03;"},
+	{"llvm.nvvm.fma.rp.d", &traits155, "fma.rp.f64 $d01, $v03;"},
+	{"llvm.nvvm.fma.rp.f", &traits156, "fma.rp.f32 $d01, $v03;"},
+	{"llvm.nvvm.fma.rp.ftz.f", &traits156, "fma.rp.ftz.f32 $d01, $v03;"},
+	{"llvm.nvvm.fma.rp.ftz.sat.f", &traits156, "fma.rp.ftz.sat.f32 $d01, $v03;"},
+	{"llvm.nvvm.fma.rp.sat.f", &traits156, "fma.rp.sat.f32 $d01, $v03;"},
+	{"llvm.nvvm.fma.rz.d", &traits155, "fma.rz.f64 $d01, $v03;"},
+	{"llvm.nvvm.fma.rz.f", &traits156, "fma.rz.f32 $d01, $v03;"},
+	{"llvm.nvvm.fma.rz.ftz.f", &traits156, "fma.rz.ftz.f32 $d01, $v03;"},
+	{"llvm.nvvm.fma.rz.ftz.sat.f", &traits156, "fma.rz.ftz.sat.f32 $d01, $v03;"},
+	{"llvm.nvvm.fma.rz.sat.f", &traits156, "fma.rz.sat.f32 $d01, $v03;"},
+	{"llvm.nvvm.fmax.bf16", &traits163, "max.bf16 $d01, $r02;"},
+	{"llvm.nvvm.fmax.bf16x2", &traits164, "max.bf16x2 $d01, $r02;"},
 	{"llvm.nvvm.fmax.d", &traits1, "max.f64 $d01, $v02;"},
 	{"llvm.nvvm.fmax.f", &traits2, "max.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmax.f16", &traits164, "max.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmax.f16x2", &traits165, "max.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmax.f16", &traits165, "max.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmax.f16x2", &traits166, "max.f16x2 $d01, $r02;"},
 	{"llvm.nvvm.fmax.ftz.f", &traits2, "max.ftz.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmax.ftz.f16", &traits164, "max.ftz.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmax.ftz.f16x2", &traits165, "max.ftz.f16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmax.ftz.nan.f", &traits166, "max.ftz.NaN.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmax.ftz.nan.f16", &traits164, "max.ftz.NaN.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmax.ftz.nan.f16x2", &traits165, "max.ftz.NaN.f16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmax.ftz.nan.xorsign.abs.f", &traits167, "max.ftz.NaN.xorsign.abs.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmax.ftz.nan.xorsign.abs.f16", &traits168, "max.ftz.NaN.xorsign.abs.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmax.ftz.nan.xorsign.abs.f16x2", &traits169, "max.ftz.NaN.xorsign.abs.f16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmax.ftz.xorsign.abs.f", &traits167, "max.ftz.xorsign.abs.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmax.ftz.xorsign.abs.f16", &traits168, "max.ftz.xorsign.abs.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmax.ftz.xorsign.abs.f16x2", &traits169, "max.ftz.xorsign.abs.f16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmax.nan.bf16", &traits162, "max.NaN.bf16 $d01, $r02;"},
-	{"llvm.nvvm.fmax.nan.bf16x2", &traits163, "max.NaN.bf16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmax.nan.f", &traits166, "max.NaN.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmax.nan.f16", &traits164, "max.NaN.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmax.nan.f16x2", &traits165, "max.NaN.f16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmax.nan.xorsign.abs.bf16", &traits170, "max.NaN.xorsign.abs.bf16 $d01, $r02;"},
-	{"llvm.nvvm.fmax.nan.xorsign.abs.bf16x2", &traits171, "max.NaN.xorsign.abs.bf16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmax.nan.xorsign.abs.f", &traits167, "max.NaN.xorsign.abs.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmax.nan.xorsign.abs.f16", &traits168, "max.NaN.xorsign.abs.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmax.nan.xorsign.abs.f16x2", &traits169, "max.NaN.xorsign.abs.f16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmax.xorsign.abs.bf16", &traits170, "max.xorsign.abs.bf16 $d01, $r02;"},
-	{"llvm.nvvm.fmax.xorsign.abs.bf16x2", &traits171, "max.xorsign.abs.bf16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmax.xorsign.abs.f", &traits167, "max.xorsign.abs.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmax.xorsign.abs.f16", &traits168, "max.xorsign.abs.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmax.xorsign.abs.f16x2", &traits169, "max.xorsign.abs.f16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmin.bf16", &traits162, "min.bf16 $d01, $r02;"},
-	{"llvm.nvvm.fmin.bf16x2", &traits163, "min.bf16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmax.ftz.f16", &traits165, "max.ftz.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmax.ftz.f16x2", &traits166, "max.ftz.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmax.ftz.nan.f", &traits167, "max.ftz.NaN.f32 $d01, $v02;"},
+	{"llvm.nvvm.fmax.ftz.nan.f16", &traits165, "max.ftz.NaN.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmax.ftz.nan.f16x2", &traits166, "max.ftz.NaN.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmax.ftz.nan.xorsign.abs.f", &traits168, "max.ftz.NaN.xorsign.abs.f32 $d01, $v02;"},
+	{"llvm.nvvm.fmax.ftz.nan.xorsign.abs.f16", &traits169, "max.ftz.NaN.xorsign.abs.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmax.ftz.nan.xorsign.abs.f16x2", &traits170, "max.ftz.NaN.xorsign.abs.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmax.ftz.xorsign.abs.f", &traits168, "max.ftz.xorsign.abs.f32 $d01, $v02;"},
+	{"llvm.nvvm.fmax.ftz.xorsign.abs.f16", &traits169, "max.ftz.xorsign.abs.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmax.ftz.xorsign.abs.f16x2", &traits170, "max.ftz.xorsign.abs.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmax.nan.bf16", &traits163, "max.NaN.bf16 $d01, $r02;"},
+	{"llvm.nvvm.fmax.nan.bf16x2", &traits164, "max.NaN.bf16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmax.nan.f", &traits167, "max.NaN.f32 $d01, $v02;"},
+	{"llvm.nvvm.fmax.nan.f16", &traits165, "max.NaN.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmax.nan.f16x2", &traits166, "max.NaN.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmax.nan.xorsign.abs.bf16", &traits171, "max.NaN.xorsign.abs.bf16 $d01, $r02;"},
+	{"llvm.nvvm.fmax.nan.xorsign.abs.bf16x2", &traits172, "max.NaN.xorsign.abs.bf16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmax.nan.xorsign.abs.f", &traits168, "max.NaN.xorsign.abs.f32 $d01, $v02;"},
+	{"llvm.nvvm.fmax.nan.xorsign.abs.f16", &traits169, "max.NaN.xorsign.abs.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmax.nan.xorsign.abs.f16x2", &traits170, "max.NaN.xorsign.abs.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmax.xorsign.abs.bf16", &traits171, "max.xorsign.abs.bf16 $d01, $r02;"},
+	{"llvm.nvvm.fmax.xorsign.abs.bf16x2", &traits172, "max.xorsign.abs.bf16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmax.xorsign.abs.f", &traits168, "max.xorsign.abs.f32 $d01, $v02;"},
+	{"llvm.nvvm.fmax.xorsign.abs.f16", &traits169, "max.xorsign.abs.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmax.xorsign.abs.f16x2", &traits170, "max.xorsign.abs.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmin.bf16", &traits163, "min.bf16 $d01, $r02;"},
+	{"llvm.nvvm.fmin.bf16x2", &traits164, "min.bf16x2 $d01, $r02;"},
 	{"llvm.nvvm.fmin.d", &traits1, "min.f64 $d01, $v02;"},
 	{"llvm.nvvm.fmin.f", &traits2, "min.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmin.f16", &traits164, "min.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmin.f16x2", &traits165, "min.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmin.f16", &traits165, "min.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmin.f16x2", &traits166, "min.f16x2 $d01, $r02;"},
 	{"llvm.nvvm.fmin.ftz.f", &traits2, "min.ftz.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmin.ftz.f16", &traits164, "min.ftz.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmin.ftz.f16x2", &traits165, "min.ftz.f16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmin.ftz.nan.f", &traits166, "min.ftz.NaN.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmin.ftz.nan.f16", &traits164, "min.ftz.NaN.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmin.ftz.nan.f16x2", &traits165, "min.ftz.NaN.f16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmin.ftz.nan.xorsign.abs.f", &traits167, "min.ftz.NaN.xorsign.abs.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmin.ftz.nan.xorsign.abs.f16", &traits168, "min.ftz.NaN.xorsign.abs.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmin.ftz.nan.xorsign.abs.f16x2", &traits169, "min.ftz.NaN.xorsign.abs.f16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmin.ftz.xorsign.abs.f", &traits167, "min.ftz.xorsign.abs.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmin.ftz.xorsign.abs.f16", &traits168, "min.ftz.xorsign.abs.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmin.ftz.xorsign.abs.f16x2", &traits169, "min.ftz.xorsign.abs.f16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmin.nan.bf16", &traits162, "min.NaN.bf16 $d01, $r02;"},
-	{"llvm.nvvm.fmin.nan.bf16x2", &traits163, "min.NaN.bf16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmin.nan.f", &traits166, "min.NaN.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmin.nan.f16", &traits164, "min.NaN.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmin.nan.f16x2", &traits165, "min.NaN.f16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmin.nan.xorsign.abs.bf16", &traits170, "min.NaN.xorsign.abs.bf16 $d01, $r02;"},
-	{"llvm.nvvm.fmin.nan.xorsign.abs.bf16x2", &traits171, "min.NaN.xorsign.abs.bf16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmin.nan.xorsign.abs.f", &traits167, "min.NaN.xorsign.abs.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmin.nan.xorsign.abs.f16", &traits168, "min.NaN.xorsign.abs.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmin.nan.xorsign.abs.f16x2", &traits169, "min.NaN.xorsign.abs.f16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmin.xorsign.abs.bf16", &traits170, "min.xorsign.abs.bf16 $d01, $r02;"},
-	{"llvm.nvvm.fmin.xorsign.abs.bf16x2", &traits171, "min.xorsign.abs.bf16x2 $d01, $r02;"},
-	{"llvm.nvvm.fmin.xorsign.abs.f", &traits167, "min.xorsign.abs.f32 $d01, $v02;"},
-	{"llvm.nvvm.fmin.xorsign.abs.f16", &traits168, "min.xorsign.abs.f16 $d01, $r02;"},
-	{"llvm.nvvm.fmin.xorsign.abs.f16x2", &traits169, "min.xorsign.abs.f16x2 $d01, $r02;"},
-	{"llvm.nvvm.fns", &traits172, "fns.b32 $d01, $v03;"},
-	{"llvm.nvvm.fshl.clamp", &traits173, "shf.l.clamp.b32 $d01, $v11, $v01, $v21;"},
-	{"llvm.nvvm.fshr.clamp", &traits173, "shf.r.clamp.b32 $d01, $v11, $v01, $v21;"},
-	{"llvm.nvvm.getctarank", &traits174, "getctarank.u$w0 $d01, $r01;"},
-	{"llvm.nvvm.getctarank.shared.cluster", &traits175, "getctarank.shared::cluster.u$w0 $d01, $r01;"},
-	{"llvm.nvvm.griddepcontrol.launch.dependents", &traits143, "griddepcontrol.launch_dependents;"},
-	{"llvm.nvvm.griddepcontrol.wait", &traits143, "griddepcontrol.wait;"},
-	{"llvm.nvvm.hmma.m16n16k16.ld.a", &traits176, "wmma.load.a.sync.aligned.$?2row|col).m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.hmma.m16n16k16.ld.b", &traits176, "wmma.load.b.sync.aligned.$?2row|col).m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.hmma.m16n16k16.ld.c.f16", &traits177, "wmma.load.c.sync.aligned.$?2row|col).m16n16k16$s0.f16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.hmma.m16n16k16.ld.c.f32", &traits178, "wmma.load.c.sync.aligned.$?2row|col).m16n16k16$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.hmma.m16n16k16.mma.f16.f16", &traits179, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m16n16k16.f16.f16 {$d04}, {$r28}, {$r:8}, {$rB4};"},
-	{"llvm.nvvm.hmma.m16n16k16.mma.f16.f32", &traits180, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m16n16k16.f16.f32 {$d04}, {$r28}, {$r:8}, {$rB8};"},
-	{"llvm.nvvm.hmma.m16n16k16.mma.f32.f16", &traits181, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m16n16k16.f32.f16 {$d08}, {$r28}, {$r:8}, {$rB4};"},
-	{"llvm.nvvm.hmma.m16n16k16.mma.f32.f32", &traits182, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m16n16k16.f32.f32 {$d08}, {$r28}, {$r:8}, {$rB8};"},
-	{"llvm.nvvm.hmma.m16n16k16.st.c.f16", &traits183, "wmma.store.d.sync.aligned.$?2row|col).m16n16k16$s0.f16 $a0, {$r34}, $v11;"},
-	{"llvm.nvvm.hmma.m16n16k16.st.c.f32", &traits184, "wmma.store.d.sync.aligned.$?2row|col).m16n16k16$s0.f32 $a0, {$r38}, $v11;"},
-	{"llvm.nvvm.hmma.m32n8k16.ld.a", &traits176, "wmma.load.a.sync.aligned.$?2row|col).m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.hmma.m32n8k16.ld.b", &traits176, "wmma.load.b.sync.aligned.$?2row|col).m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.hmma.m32n8k16.ld.c.f16", &traits177, "wmma.load.c.sync.aligned.$?2row|col).m32n8k16$s0.f16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.hmma.m32n8k16.ld.c.f32", &traits178, "wmma.load.c.sync.aligned.$?2row|col).m32n8k16$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.hmma.m32n8k16.mma.f16.f16", &traits179, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m32n8k16.f16.f16 {$d04}, {$r28}, {$r:8}, {$rB4};"},
-	{"llvm.nvvm.hmma.m32n8k16.mma.f16.f32", &traits180, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m32n8k16.f16.f32 {$d04}, {$r28}, {$r:8}, {$rB8};"},
-	{"llvm.nvvm.hmma.m32n8k16.mma.f32.f16", &traits181, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m32n8k16.f32.f16 {$d08}, {$r28}, {$r:8}, {$rB4};"},
-	{"llvm.nvvm.hmma.m32n8k16.mma.f32.f32", &traits182, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m32n8k16.f32.f32 {$d08}, {$r28}, {$r:8}, {$rB8};"},
-	{"llvm.nvvm.hmma.m32n8k16.st.c.f16", &traits183, "wmma.store.d.sync.aligned.$?2row|col).m32n8k16$s0.f16 $a0, {$r34}, $v11;"},
-	{"llvm.nvvm.hmma.m32n8k16.st.c.f32", &traits184, "wmma.store.d.sync.aligned.$?2row|col).m32n8k16$s0.f32 $a0, {$r38}, $v11;"},
-	{"llvm.nvvm.hmma.m8n32k16.ld.a", &traits176, "wmma.load.a.sync.aligned.$?2row|col).m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.hmma.m8n32k16.ld.b", &traits176, "wmma.load.b.sync.aligned.$?2row|col).m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.hmma.m8n32k16.ld.c.f16", &traits177, "wmma.load.c.sync.aligned.$?2row|col).m8n32k16$s0.f16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.hmma.m8n32k16.ld.c.f32", &traits178, "wmma.load.c.sync.aligned.$?2row|col).m8n32k16$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.hmma.m8n32k16.mma.f16.f16", &traits179, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m8n32k16.f16.f16 {$d04}, {$r28}, {$r:8}, {$rB4};"},
-	{"llvm.nvvm.hmma.m8n32k16.mma.f16.f32", &traits180, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m8n32k16.f16.f32 {$d04}, {$r28}, {$r:8}, {$rB8};"},
-	{"llvm.nvvm.hmma.m8n32k16.mma.f32.f16", &traits181, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m8n32k16.f32.f16 {$d08}, {$r28}, {$r:8}, {$rB4};"},
-	{"llvm.nvvm.hmma.m8n32k16.mma.f32.f32", &traits182, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m8n32k16.f32.f32 {$d08}, {$r28}, {$r:8}, {$rB8};"},
-	{"llvm.nvvm.hmma.m8n32k16.st.c.f16", &traits183, "wmma.store.d.sync.aligned.$?2row|col).m8n32k16$s0.f16 $a0, {$r34}, $v11;"},
-	{"llvm.nvvm.hmma.m8n32k16.st.c.f32", &traits184, "wmma.store.d.sync.aligned.$?2row|col).m8n32k16$s0.f32 $a0, {$r38}, $v11;"},
-	{"llvm.nvvm.i2d.rm", &traits185, "cvt.rm.f64.s32 $d01, $v01;"},
-	{"llvm.nvvm.i2d.rn", &traits185, "cvt.rn.f64.s32 $d01, $v01;"},
-	{"llvm.nvvm.i2d.rp", &traits185, "cvt.rp.f64.s32 $d01, $v01;"},
-	{"llvm.nvvm.i2d.rz", &traits185, "cvt.rz.f64.s32 $d01, $v01;"},
-	{"llvm.nvvm.i2f.rm", &traits186, "cvt.rm.f32.s32 $d01, $v01;"},
-	{"llvm.nvvm.i2f.rn", &traits186, "cvt.rn.f32.s32 $d01, $v01;"},
-	{"llvm.nvvm.i2f.rp", &traits186, "cvt.rp.f32.s32 $d01, $v01;"},
-	{"llvm.nvvm.i2f.rz", &traits186, "cvt.rz.f32.s32 $d01, $v01;"},
-	{"llvm.nvvm.idp2a.s.s", &traits187, "dp2a.$?2lo|hi).s32.s32 $d01, $v01, $v11, $v31;"},
-	{"llvm.nvvm.idp2a.s.u", &traits187, "dp2a.$?2lo|hi).s32.u32 $d01, $v01, $v11, $v31;"},
-	{"llvm.nvvm.idp2a.u.s", &traits187, "dp2a.$?2lo|hi).u32.s32 $d01, $v01, $v11, $v31;"},
-	{"llvm.nvvm.idp2a.u.u", &traits187, "dp2a.$?2lo|hi).u32.u32 $d01, $v01, $v11, $v31;"},
-	{"llvm.nvvm.idp4a.s.s", &traits188, "dp4a.s32.s32 $d01, $v03;"},
-	{"llvm.nvvm.idp4a.s.u", &traits188, "dp4a.s32.u32 $d01, $v03;"},
-	{"llvm.nvvm.idp4a.u.s", &traits188, "dp4a.u32.s32 $d01, $v03;"},
-	{"llvm.nvvm.idp4a.u.u", &traits188, "dp4a.u32.u32 $d01, $v03;"},
-	{"llvm.nvvm.internal.addrspace.wrap", &traits189, ""},
-	{"llvm.nvvm.is_explicit_cluster", &traits190, "mov.pred $d01, %is_explicit_cluster;"},
-	{"llvm.nvvm.isspacep.const", &traits191, "isspacep.const $d01, $r01;"},
-	{"llvm.nvvm.isspacep.global", &traits191, "isspacep.global $d01, $r01;"},
-	{"llvm.nvvm.isspacep.local", &traits191, "isspacep.local $d01, $r01;"},
-	{"llvm.nvvm.isspacep.shared", &traits191, "isspacep.shared $d01, $r01;"},
-	{"llvm.nvvm.isspacep.shared.cluster", &traits192, "isspacep.shared::cluster $d01, $r01;"},
-	{"llvm.nvvm.istypep.sampler", &traits193, "istypep.samplerref $d01, $r01;"},
-	{"llvm.nvvm.istypep.surface", &traits193, "istypep.surfref $d01, $r01;"},
-	{"llvm.nvvm.istypep.texture", &traits193, "istypep.texref $d01, $r01;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m16n16.x1.trans.b8", &traits194, "ldmatrix.sync.aligned.m16n16.x1.trans$s0.b8 {$d02}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b4x16_p64", &traits194, "ldmatrix.sync.aligned.m16n16.x1.trans$s0.b8x16.b4x16_p64 {$d02}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b6x16_p32", &traits194, "ldmatrix.sync.aligned.m16n16.x1.trans$s0.b8x16.b6x16_p32 {$d02}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m16n16.x2.trans.b8", &traits195, "ldmatrix.sync.aligned.m16n16.x2.trans$s0.b8 {$d04}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b4x16_p64", &traits195, "ldmatrix.sync.aligned.m16n16.x2.trans$s0.b8x16.b4x16_p64 {$d04}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b6x16_p32", &traits195, "ldmatrix.sync.aligned.m16n16.x2.trans$s0.b8x16.b6x16_p32 {$d04}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m8n16.x1.b8x16.b4x16_p64", &traits196, "ldmatrix.sync.aligned.m8n16.x1$s0.b8x16.b4x16_p64 {$d01}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m8n16.x1.b8x16.b6x16_p32", &traits196, "ldmatrix.sync.aligned.m8n16.x1$s0.b8x16.b6x16_p32 {$d01}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m8n16.x2.b8x16.b4x16_p64", &traits194, "ldmatrix.sync.aligned.m8n16.x2$s0.b8x16.b4x16_p64 {$d02}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m8n16.x2.b8x16.b6x16_p32", &traits194, "ldmatrix.sync.aligned.m8n16.x2$s0.b8x16.b6x16_p32 {$d02}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m8n16.x4.b8x16.b4x16_p64", &traits195, "ldmatrix.sync.aligned.m8n16.x4$s0.b8x16.b4x16_p64 {$d04}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m8n16.x4.b8x16.b6x16_p32", &traits195, "ldmatrix.sync.aligned.m8n16.x4$s0.b8x16.b6x16_p32 {$d04}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16", &traits197, "ldmatrix.sync.aligned.m8n8.x1$s0.b16 {$d01}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.trans.b16", &traits197, "ldmatrix.sync.aligned.m8n8.x1.trans$s0.b16 {$d01}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m8n8.x2.b16", &traits198, "ldmatrix.sync.aligned.m8n8.x2$s0.b16 {$d02}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m8n8.x2.trans.b16", &traits198, "ldmatrix.sync.aligned.m8n8.x2.trans$s0.b16 {$d02}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m8n8.x4.b16", &traits199, "ldmatrix.sync.aligned.m8n8.x4$s0.b16 {$d04}, $a0;"},
-	{"llvm.nvvm.ldmatrix.sync.aligned.m8n8.x4.trans.b16", &traits199, "ldmatrix.sync.aligned.m8n8.x4.trans$s0.b16 {$d04}, $a0;"},
-	{"llvm.nvvm.ldu.global.f", &traits200, "ldu$s0.b16 $d01, $a0;"},
+	{"llvm.nvvm.fmin.ftz.f16", &traits165, "min.ftz.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmin.ftz.f16x2", &traits166, "min.ftz.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmin.ftz.nan.f", &traits167, "min.ftz.NaN.f32 $d01, $v02;"},
+	{"llvm.nvvm.fmin.ftz.nan.f16", &traits165, "min.ftz.NaN.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmin.ftz.nan.f16x2", &traits166, "min.ftz.NaN.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmin.ftz.nan.xorsign.abs.f", &traits168, "min.ftz.NaN.xorsign.abs.f32 $d01, $v02;"},
+	{"llvm.nvvm.fmin.ftz.nan.xorsign.abs.f16", &traits169, "min.ftz.NaN.xorsign.abs.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmin.ftz.nan.xorsign.abs.f16x2", &traits170, "min.ftz.NaN.xorsign.abs.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmin.ftz.xorsign.abs.f", &traits168, "min.ftz.xorsign.abs.f32 $d01, $v02;"},
+	{"llvm.nvvm.fmin.ftz.xorsign.abs.f16", &traits169, "min.ftz.xorsign.abs.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmin.ftz.xorsign.abs.f16x2", &traits170, "min.ftz.xorsign.abs.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmin.nan.bf16", &traits163, "min.NaN.bf16 $d01, $r02;"},
+	{"llvm.nvvm.fmin.nan.bf16x2", &traits164, "min.NaN.bf16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmin.nan.f", &traits167, "min.NaN.f32 $d01, $v02;"},
+	{"llvm.nvvm.fmin.nan.f16", &traits165, "min.NaN.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmin.nan.f16x2", &traits166, "min.NaN.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmin.nan.xorsign.abs.bf16", &traits171, "min.NaN.xorsign.abs.bf16 $d01, $r02;"},
+	{"llvm.nvvm.fmin.nan.xorsign.abs.bf16x2", &traits172, "min.NaN.xorsign.abs.bf16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmin.nan.xorsign.abs.f", &traits168, "min.NaN.xorsign.abs.f32 $d01, $v02;"},
+	{"llvm.nvvm.fmin.nan.xorsign.abs.f16", &traits169, "min.NaN.xorsign.abs.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmin.nan.xorsign.abs.f16x2", &traits170, "min.NaN.xorsign.abs.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmin.xorsign.abs.bf16", &traits171, "min.xorsign.abs.bf16 $d01, $r02;"},
+	{"llvm.nvvm.fmin.xorsign.abs.bf16x2", &traits172, "min.xorsign.abs.bf16x2 $d01, $r02;"},
+	{"llvm.nvvm.fmin.xorsign.abs.f", &traits168, "min.xorsign.abs.f32 $d01, $v02;"},
+	{"llvm.nvvm.fmin.xorsign.abs.f16", &traits169, "min.xorsign.abs.f16 $d01, $r02;"},
+	{"llvm.nvvm.fmin.xorsign.abs.f16x2", &traits170, "min.xorsign.abs.f16x2 $d01, $r02;"},
+	{"llvm.nvvm.fns", &traits173, "fns.b32 $d01, $v03;"},
+	{"llvm.nvvm.fshl.clamp", &traits174, "shf.l.clamp.b32 $d01, $v11, $v01, $v21;"},
+	{"llvm.nvvm.fshr.clamp", &traits174, "shf.r.clamp.b32 $d01, $v11, $v01, $v21;"},
+	{"llvm.nvvm.getctarank", &traits175, "getctarank.u$w0 $d01, $r01;"},
+	{"llvm.nvvm.getctarank.shared.cluster", &traits176, "getctarank.shared::cluster.u$w0 $d01, $r01;"},
+	{"llvm.nvvm.griddepcontrol.launch.dependents", &traits144, "griddepcontrol.launch_dependents;"},
+	{"llvm.nvvm.griddepcontrol.wait", &traits144, "griddepcontrol.wait;"},
+	{"llvm.nvvm.hmma.m16n16k16.ld.a", &traits177, "wmma.load.a.sync.aligned.$?2row|col).m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.hmma.m16n16k16.ld.b", &traits177, "wmma.load.b.sync.aligned.$?2row|col).m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.hmma.m16n16k16.ld.c.f16", &traits178, "wmma.load.c.sync.aligned.$?2row|col).m16n16k16$s0.f16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.hmma.m16n16k16.ld.c.f32", &traits179, "wmma.load.c.sync.aligned.$?2row|col).m16n16k16$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.hmma.m16n16k16.mma.f16.f16", &traits180, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m16n16k16.f16.f16 {$d04}, {$r28}, {$r:8}, {$rB4};"},
+	{"llvm.nvvm.hmma.m16n16k16.mma.f16.f32", &traits181, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m16n16k16.f16.f32 {$d04}, {$r28}, {$r:8}, {$rB8};"},
+	{"llvm.nvvm.hmma.m16n16k16.mma.f32.f16", &traits182, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m16n16k16.f32.f16 {$d08}, {$r28}, {$r:8}, {$rB4};"},
+	{"llvm.nvvm.hmma.m16n16k16.mma.f32.f32", &traits183, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m16n16k16.f32.f32 {$d08}, {$r28}, {$r:8}, {$rB8};"},
+	{"llvm.nvvm.hmma.m16n16k16.st.c.f16", &traits184, "wmma.store.d.sync.aligned.$?2row|col).m16n16k16$s0.f16 $a0, {$r34}, $v11;"},
+	{"llvm.nvvm.hmma.m16n16k16.st.c.f32", &traits185, "wmma.store.d.sync.aligned.$?2row|col).m16n16k16$s0.f32 $a0, {$r38}, $v11;"},
+	{"llvm.nvvm.hmma.m32n8k16.ld.a", &traits177, "wmma.load.a.sync.aligned.$?2row|col).m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.hmma.m32n8k16.ld.b", &traits177, "wmma.load.b.sync.aligned.$?2row|col).m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.hmma.m32n8k16.ld.c.f16", &traits178, "wmma.load.c.sync.aligned.$?2row|col).m32n8k16$s0.f16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.hmma.m32n8k16.ld.c.f32", &traits179, "wmma.load.c.sync.aligned.$?2row|col).m32n8k16$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.hmma.m32n8k16.mma.f16.f16", &traits180, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m32n8k16.f16.f16 {$d04}, {$r28}, {$r:8}, {$rB4};"},
+	{"llvm.nvvm.hmma.m32n8k16.mma.f16.f32", &traits181, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m32n8k16.f16.f32 {$d04}, {$r28}, {$r:8}, {$rB8};"},
+	{"llvm.nvvm.hmma.m32n8k16.mma.f32.f16", &traits182, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m32n8k16.f32.f16 {$d08}, {$r28}, {$r:8}, {$rB4};"},
+	{"llvm.nvvm.hmma.m32n8k16.mma.f32.f32", &traits183, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m32n8k16.f32.f32 {$d08}, {$r28}, {$r:8}, {$rB8};"},
+	{"llvm.nvvm.hmma.m32n8k16.st.c.f16", &traits184, "wmma.store.d.sync.aligned.$?2row|col).m32n8k16$s0.f16 $a0, {$r34}, $v11;"},
+	{"llvm.nvvm.hmma.m32n8k16.st.c.f32", &traits185, "wmma.store.d.sync.aligned.$?2row|col).m32n8k16$s0.f32 $a0, {$r38}, $v11;"},
+	{"llvm.nvvm.hmma.m8n32k16.ld.a", &traits177, "wmma.load.a.sync.aligned.$?2row|col).m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.hmma.m8n32k16.ld.b", &traits177, "wmma.load.b.sync.aligned.$?2row|col).m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.hmma.m8n32k16.ld.c.f16", &traits178, "wmma.load.c.sync.aligned.$?2row|col).m8n32k16$s0.f16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.hmma.m8n32k16.ld.c.f32", &traits179, "wmma.load.c.sync.aligned.$?2row|col).m8n32k16$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.hmma.m8n32k16.mma.f16.f16", &traits180, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m8n32k16.f16.f16 {$d04}, {$r28}, {$r:8}, {$rB4};"},
+	{"llvm.nvvm.hmma.m8n32k16.mma.f16.f32", &traits181, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m8n32k16.f16.f32 {$d04}, {$r28}, {$r:8}, {$rB8};"},
+	{"llvm.nvvm.hmma.m8n32k16.mma.f32.f16", &traits182, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m8n32k16.f32.f16 {$d08}, {$r28}, {$r:8}, {$rB4};"},
+	{"llvm.nvvm.hmma.m8n32k16.mma.f32.f32", &traits183, "wmma.mma.sync.aligned.$?0row.row|row.col|col.row|col.col).m8n32k16.f32.f32 {$d08}, {$r28}, {$r:8}, {$rB8};"},
+	{"llvm.nvvm.hmma.m8n32k16.st.c.f16", &traits184, "wmma.store.d.sync.aligned.$?2row|col).m8n32k16$s0.f16 $a0, {$r34}, $v11;"},
+	{"llvm.nvvm.hmma.m8n32k16.st.c.f32", &traits185, "wmma.store.d.sync.aligned.$?2row|col).m8n32k16$s0.f32 $a0, {$r38}, $v11;"},
+	{"llvm.nvvm.i2d.rm", &traits186, "cvt.rm.f64.s32 $d01, $v01;"},
+	{"llvm.nvvm.i2d.rn", &traits186, "cvt.rn.f64.s32 $d01, $v01;"},
+	{"llvm.nvvm.i2d.rp", &traits186, "cvt.rp.f64.s32 $d01, $v01;"},
+	{"llvm.nvvm.i2d.rz", &traits186, "cvt.rz.f64.s32 $d01, $v01;"},
+	{"llvm.nvvm.i2f.rm", &traits187, "cvt.rm.f32.s32 $d01, $v01;"},
+	{"llvm.nvvm.i2f.rn", &traits187, "cvt.rn.f32.s32 $d01, $v01;"},
+	{"llvm.nvvm.i2f.rp", &traits187, "cvt.rp.f32.s32 $d01, $v01;"},
+	{"llvm.nvvm.i2f.rz", &traits187, "cvt.rz.f32.s32 $d01, $v01;"},
+	{"llvm.nvvm.idp2a.s.s", &traits188, "dp2a.$?2lo|hi).s32.s32 $d01, $v01, $v11, $v31;"},
+	{"llvm.nvvm.idp2a.s.u", &traits188, "dp2a.$?2lo|hi).s32.u32 $d01, $v01, $v11, $v31;"},
+	{"llvm.nvvm.idp2a.u.s", &traits188, "dp2a.$?2lo|hi).u32.s32 $d01, $v01, $v11, $v31;"},
+	{"llvm.nvvm.idp2a.u.u", &traits188, "dp2a.$?2lo|hi).u32.u32 $d01, $v01, $v11, $v31;"},
+	{"llvm.nvvm.idp4a.s.s", &traits189, "dp4a.s32.s32 $d01, $v03;"},
+	{"llvm.nvvm.idp4a.s.u", &traits189, "dp4a.s32.u32 $d01, $v03;"},
+	{"llvm.nvvm.idp4a.u.s", &traits189, "dp4a.u32.s32 $d01, $v03;"},
+	{"llvm.nvvm.idp4a.u.u", &traits189, "dp4a.u32.u32 $d01, $v03;"},
+	{"llvm.nvvm.internal.addrspace.wrap", &traits190, ""},
+	{"llvm.nvvm.is_explicit_cluster", &traits191, "mov.pred $d01, %is_explicit_cluster;"},
+	{"llvm.nvvm.isspacep.const", &traits192, "isspacep.const $d01, $r01;"},
+	{"llvm.nvvm.isspacep.global", &traits192, "isspacep.global $d01, $r01;"},
+	{"llvm.nvvm.isspacep.local", &traits192, "isspacep.local $d01, $r01;"},
+	{"llvm.nvvm.isspacep.shared", &traits192, "isspacep.shared $d01, $r01;"},
+	{"llvm.nvvm.isspacep.shared.cluster", &traits193, "isspacep.shared::cluster $d01, $r01;"},
+	{"llvm.nvvm.istypep.sampler", &traits194, "istypep.samplerref $d01, $r01;"},
+	{"llvm.nvvm.istypep.surface", &traits194, "istypep.surfref $d01, $r01;"},
+	{"llvm.nvvm.istypep.texture", &traits194, "istypep.texref $d01, $r01;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m16n16.x1.trans.b8", &traits195, "ldmatrix.sync.aligned.m16n16.x1.trans$s0.b8 {$d02}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b4x16_p64", &traits195, "ldmatrix.sync.aligned.m16n16.x1.trans$s0.b8x16.b4x16_p64 {$d02}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b6x16_p32", &traits195, "ldmatrix.sync.aligned.m16n16.x1.trans$s0.b8x16.b6x16_p32 {$d02}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m16n16.x2.trans.b8", &traits196, "ldmatrix.sync.aligned.m16n16.x2.trans$s0.b8 {$d04}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b4x16_p64", &traits196, "ldmatrix.sync.aligned.m16n16.x2.trans$s0.b8x16.b4x16_p64 {$d04}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b6x16_p32", &traits196, "ldmatrix.sync.aligned.m16n16.x2.trans$s0.b8x16.b6x16_p32 {$d04}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m8n16.x1.b8x16.b4x16_p64", &traits197, "ldmatrix.sync.aligned.m8n16.x1$s0.b8x16.b4x16_p64 {$d01}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m8n16.x1.b8x16.b6x16_p32", &traits197, "ldmatrix.sync.aligned.m8n16.x1$s0.b8x16.b6x16_p32 {$d01}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m8n16.x2.b8x16.b4x16_p64", &traits195, "ldmatrix.sync.aligned.m8n16.x2$s0.b8x16.b4x16_p64 {$d02}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m8n16.x2.b8x16.b6x16_p32", &traits195, "ldmatrix.sync.aligned.m8n16.x2$s0.b8x16.b6x16_p32 {$d02}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m8n16.x4.b8x16.b4x16_p64", &traits196, "ldmatrix.sync.aligned.m8n16.x4$s0.b8x16.b4x16_p64 {$d04}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m8n16.x4.b8x16.b6x16_p32", &traits196, "ldmatrix.sync.aligned.m8n16.x4$s0.b8x16.b6x16_p32 {$d04}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16", &traits198, "ldmatrix.sync.aligned.m8n8.x1$s0.b16 {$d01}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.trans.b16", &traits198, "ldmatrix.sync.aligned.m8n8.x1.trans$s0.b16 {$d01}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m8n8.x2.b16", &traits199, "ldmatrix.sync.aligned.m8n8.x2$s0.b16 {$d02}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m8n8.x2.trans.b16", &traits199, "ldmatrix.sync.aligned.m8n8.x2.trans$s0.b16 {$d02}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m8n8.x4.b16", &traits200, "ldmatrix.sync.aligned.m8n8.x4$s0.b16 {$d04}, $a0;"},
+	{"llvm.nvvm.ldmatrix.sync.aligned.m8n8.x4.trans.b16", &traits200, "ldmatrix.sync.aligned.m8n8.x4.trans$s0.b16 {$d04}, $a0;"},
 	{"llvm.nvvm.ldu.global.f", &traits201, "ldu$s0.b16 $d01, $a0;"},
-	{"llvm.nvvm.ldu.global.f", &traits202, "ldu$s0.f32 $d01, $a0;"},
-	{"llvm.nvvm.ldu.global.f", &traits203, "ldu$s0.f64 $d01, $a0;"},
-	{"llvm.nvvm.ldu.global.f", &traits204, "ldu$s0.b32 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.f", &traits202, "ldu$s0.b16 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.f", &traits203, "ldu$s0.f32 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.f", &traits204, "ldu$s0.f64 $d01, $a0;"},
 	{"llvm.nvvm.ldu.global.f", &traits205, "ldu$s0.b32 $d01, $a0;"},
-	{"llvm.nvvm.ldu.global.f", &traits206, "ldu$s0.v2.f32 {$d02}, $a0;"},
-	{"llvm.nvvm.ldu.global.f", &traits207, "ldu$s0.v2.f64 {$d02}, $a0;"},
-	{"llvm.nvvm.ldu.global.f", &traits208, "ldu$s0.v4.b16 {$d04}, $a0;"},
+	{"llvm.nvvm.ldu.global.f", &traits206, "ldu$s0.b32 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.f", &traits207, "ldu$s0.v2.f32 {$d02}, $a0;"},
+	{"llvm.nvvm.ldu.global.f", &traits208, "ldu$s0.v2.f64 {$d02}, $a0;"},
 	{"llvm.nvvm.ldu.global.f", &traits209, "ldu$s0.v4.b16 {$d04}, $a0;"},
-	{"llvm.nvvm.ldu.global.f", &traits210, "ldu$s0.v4.f32 {$d04}, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits211, "ldu$s0.u8 $d01, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits212, "ldu$s0.u16 $d01, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits213, "ldu$s0.u32 $d01, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits214, "ldu$s0.u64 $d01, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits215, "ldu$s0.b32 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.f", &traits210, "ldu$s0.v4.b16 {$d04}, $a0;"},
+	{"llvm.nvvm.ldu.global.f", &traits211, "ldu$s0.v4.f32 {$d04}, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits212, "ldu$s0.u8 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits213, "ldu$s0.u16 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits214, "ldu$s0.u32 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits215, "ldu$s0.u64 $d01, $a0;"},
 	{"llvm.nvvm.ldu.global.i", &traits216, "ldu$s0.b32 $d01, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits217, "ldu$s0.v2.u8 {$d02}, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits218, "ldu$s0.v2.u32 {$d02}, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits219, "ldu$s0.v2.u64 {$d02}, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits220, "ldu$s0.v4.u16 {$d04}, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits221, "ldu$s0.v4.u32 {$d04}, $a0;"},
-	{"llvm.nvvm.ldu.global.p", &traits222, "ldu$s0.u64 $d01, $a0;"},
-	{"llvm.nvvm.lg2.approx.f", &traits40, "lg2.approx.f32 $d01, $v01;"},
-	{"llvm.nvvm.lg2.approx.ftz.f", &traits40, "lg2.approx.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.ll2d.rm", &traits223, "cvt.rm.f64.s64 $d01, $v01;"},
-	{"llvm.nvvm.ll2d.rn", &traits223, "cvt.rn.f64.s64 $d01, $v01;"},
-	{"llvm.nvvm.ll2d.rp", &traits223, "cvt.rp.f64.s64 $d01, $v01;"},
-	{"llvm.nvvm.ll2d.rz", &traits223, "cvt.rz.f64.s64 $d01, $v01;"},
-	{"llvm.nvvm.ll2f.rm", &traits224, "cvt.rm.f32.s64 $d01, $v01;"},
-	{"llvm.nvvm.ll2f.rn", &traits224, "cvt.rn.f32.s64 $d01, $v01;"},
-	{"llvm.nvvm.ll2f.rp", &traits224, "cvt.rp.f32.s64 $d01, $v01;"},
-	{"llvm.nvvm.ll2f.rz", &traits224, "cvt.rz.f32.s64 $d01, $v01;"},
-	{"llvm.nvvm.lohi.i2d", &traits225, "mov.b64 $d01, {$r02};"},
-	{"llvm.nvvm.mapa", &traits226, "mapa.u$w0 $d01, $r01, $v11;"},
-	{"llvm.nvvm.mapa.shared.cluster", &traits227, "mapa.shared::cluster.u$w0 $d01, $r01, $v11;"},
-	{"llvm.nvvm.match.all.sync.i32", &traits228, "match.all.sync.b32 $d01|$d11, $v11, $v01;"},
-	{"llvm.nvvm.match.all.sync.i32p", &traits228, "match.all.sync.b32 $d01|$d11, $v11, $v01;"},
-	{"llvm.nvvm.match.all.sync.i64", &traits229, "match.all.sync.b64 $d01|$d11, $v11, $v01;"},
-	{"llvm.nvvm.match.all.sync.i64p", &traits229, "match.all.sync.b64 $d01|$d11, $v11, $v01;"},
-	{"llvm.nvvm.match.any.sync.i32", &traits230, "match.any.sync.b32 $d01, $v11, $v01;"},
-	{"llvm.nvvm.match.any.sync.i64", &traits231, "match.any.sync.b64 $d01, $v11, $v01;"},
-	{"llvm.nvvm.mbarrier.arrive", &traits232, "mbarrier.arrive.b64 $d01, $a0;"},
-	{"llvm.nvvm.mbarrier.arrive.drop", &traits232, "mbarrier.arrive_drop.b64 $d01, $a0;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cluster.space.cluster", &traits233, "mbarrier.arrive_drop.expect_tx.relaxed.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cluster.space.cta", &traits234, "mbarrier.arrive_drop.expect_tx.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cta.space.cluster", &traits233, "mbarrier.arrive_drop.expect_tx.relaxed.cta$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cta.space.cta", &traits234, "mbarrier.arrive_drop.expect_tx.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cluster.space.cluster", &traits235, "mbarrier.arrive_drop.expect_tx.release.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cluster.space.cta", &traits236, "mbarrier.arrive_drop.expect_tx.release.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cta.space.cluster", &traits235, "mbarrier.arrive_drop.expect_tx$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cta.space.cta", &traits236, "mbarrier.arrive_drop.expect_tx$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.noComplete", &traits237, "mbarrier.arrive_drop.noComplete.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.noComplete.shared", &traits238, "mbarrier.arrive_drop.noComplete.shared.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cluster.space.cluster", &traits233, "mbarrier.arrive_drop.relaxed.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cluster.space.cta", &traits234, "mbarrier.arrive_drop.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cta.space.cluster", &traits233, "mbarrier.arrive_drop.relaxed.cta$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cta.space.cta", &traits234, "mbarrier.arrive_drop.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.scope.cluster.space.cluster", &traits235, "mbarrier.arrive_drop.release.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.scope.cluster.space.cta", &traits236, "mbarrier.arrive_drop.release.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.scope.cta.space.cluster", &traits235, "mbarrier.arrive_drop$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.scope.cta.space.cta", &traits239, "mbarrier.arrive_drop$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.shared", &traits240, "mbarrier.arrive_drop.shared.b64 $d01, $a0;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cluster.space.cluster", &traits233, "mbarrier.arrive.expect_tx.relaxed.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cluster.space.cta", &traits234, "mbarrier.arrive.expect_tx.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cta.space.cluster", &traits233, "mbarrier.arrive.expect_tx.relaxed.cta$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cta.space.cta", &traits234, "mbarrier.arrive.expect_tx.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cluster.space.cluster", &traits235, "mbarrier.arrive.expect_tx.release.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cluster.space.cta", &traits236, "mbarrier.arrive.expect_tx.release.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cta.space.cluster", &traits235, "mbarrier.arrive.expect_tx$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cta.space.cta", &traits236, "mbarrier.arrive.expect_tx$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.noComplete", &traits237, "mbarrier.arrive.noComplete.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.noComplete.shared", &traits238, "mbarrier.arrive.noComplete.shared.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cluster.space.cluster", &traits233, "mbarrier.arrive.relaxed.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cluster.space.cta", &traits234, "mbarrier.arrive.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cta.space.cluster", &traits233, "mbarrier.arrive.relaxed.cta$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cta.space.cta", &traits234, "mbarrier.arrive.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.scope.cluster.space.cluster", &traits235, "mbarrier.arrive.release.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.scope.cluster.space.cta", &traits236, "mbarrier.arrive.release.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.scope.cta.space.cluster", &traits235, "mbarrier.arrive$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.scope.cta.space.cta", &traits239, "mbarrier.arrive$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.shared", &traits240, "mbarrier.arrive.shared.b64 $d01, $a0;"},
-	{"llvm.nvvm.mbarrier.complete.tx.scope.cluster.space.cluster", &traits235, "mbarrier.complete_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.complete.tx.scope.cluster.space.cta", &traits241, "mbarrier.complete_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.complete.tx.scope.cta.space.cluster", &traits235, "mbarrier.complete_tx.relaxed.cta$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.complete.tx.scope.cta.space.cta", &traits241, "mbarrier.complete_tx.relaxed.cta$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.expect.tx.scope.cluster.space.cluster", &traits235, "mbarrier.expect_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.expect.tx.scope.cluster.space.cta", &traits241, "mbarrier.expect_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.expect.tx.scope.cta.space.cluster", &traits235, "mbarrier.expect_tx.relaxed.cta$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.expect.tx.scope.cta.space.cta", &traits241, "mbarrier.expect_tx.relaxed.cta$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.init", &traits242, "mbarrier.init.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.init.shared", &traits243, "mbarrier.init.shared.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.inval", &traits99, "mbarrier.inval.b64 $a0;"},
-	{"llvm.nvvm.mbarrier.inval.shared", &traits100, "mbarrier.inval.shared.b64 $a0;"},
-	{"llvm.nvvm.mbarrier.pending.count", &traits244, "mbarrier.pending_count.b64 $d01, $r01;"},
-	{"llvm.nvvm.mbarrier.test.wait", &traits245, "mbarrier.test_wait.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.test.wait.parity.relaxed.scope.cluster.space.cta", &traits246, "mbarrier.test_wait.parity.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.parity.relaxed.scope.cta.space.cta", &traits246, "mbarrier.test_wait.parity.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.parity.scope.cluster.space.cta", &traits247, "mbarrier.test_wait.parity.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.parity.scope.cta.space.cta", &traits248, "mbarrier.test_wait.parity.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.relaxed.scope.cluster.space.cta", &traits249, "mbarrier.test_wait.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.relaxed.scope.cta.space.cta", &traits249, "mbarrier.test_wait.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.scope.cluster.space.cta", &traits250, "mbarrier.test_wait.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.scope.cta.space.cta", &traits251, "mbarrier.test_wait.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.shared", &traits251, "mbarrier.test_wait.shared.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.relaxed.scope.cluster.space.cta", &traits246, "mbarrier.try_wait.parity.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.relaxed.scope.cta.space.cta", &traits246, "mbarrier.try_wait.parity.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.scope.cluster.space.cta", &traits247, "mbarrier.try_wait.parity.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.scope.cta.space.cta", &traits252, "mbarrier.try_wait.parity.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.tl.relaxed.scope.cluster.space.cta", &traits253, "mbarrier.try_wait.parity.relaxed.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.tl.relaxed.scope.cta.space.cta", &traits253, "mbarrier.try_wait.parity.relaxed.cta.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.tl.scope.cluster.space.cta", &traits254, "mbarrier.try_wait.parity.acquire.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.tl.scope.cta.space.cta", &traits255, "mbarrier.try_wait.parity.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.mbarrier.try.wait.relaxed.scope.cluster.space.cta", &traits249, "mbarrier.try_wait.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.relaxed.scope.cta.space.cta", &traits249, "mbarrier.try_wait.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.scope.cluster.space.cta", &traits250, "mbarrier.try_wait.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.scope.cta.space.cta", &traits256, "mbarrier.try_wait.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.tl.relaxed.scope.cluster.space.cta", &traits257, "mbarrier.try_wait.relaxed.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.mbarrier.try.wait.tl.relaxed.scope.cta.space.cta", &traits257, "mbarrier.try_wait.relaxed.cta.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.mbarrier.try.wait.tl.scope.cluster.space.cta", &traits258, "mbarrier.try_wait.acquire.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.mbarrier.try.wait.tl.scope.cta.space.cta", &traits259, "mbarrier.try_wait.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.membar", &traits260, "$?0membar.gl|membar.cta|membar.sys|fence.sc.cluster);"},
-	{"llvm.nvvm.membar.cta", &traits261, "membar.cta;"},
-	{"llvm.nvvm.membar.gl", &traits261, "membar.gl;"},
-	{"llvm.nvvm.membar.sys", &traits261, "membar.sys;"},
-	{"llvm.nvvm.mma.and.popc.m16n8k128.row.col.b1", &traits262, "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.and.popc.m16n8k256.row.col.b1", &traits263, "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.and.popc.m8n8k128.row.col.b1", &traits264, "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e2m1.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e2m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e3m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e4m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e5m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e2m1.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e2m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e3m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e4m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e5m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e2m1.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e2m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e3m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e4m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e5m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e2m1.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e2m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e3m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e4m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e5m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e2m1.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e2m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e3m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e4m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e5m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m1.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e3m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e4m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e5m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m1.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e3m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e4m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e5m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m1.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e3m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e4m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e5m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m1.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e3m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e4m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e5m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m1.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e3m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e4m3.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e5m2.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4.f32.e2m1.e2m1.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4nvf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits265, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4nvf4.scale.4x.f32.e2m1.e2m1.f32.ue4m3", &traits265, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.bf16", &traits266, "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e4m3.e4m3.f16", &traits267, "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e4m3.e5m2.f16", &traits267, "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e5m2.e4m3.f16", &traits267, "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e5m2.e5m2.f16", &traits267, "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f16.f16", &traits268, "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e4m3.e4m3.f32", &traits269, "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e4m3.e5m2.f32", &traits269, "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e5m2.e4m3.f32", &traits269, "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e5m2.e5m2.f32", &traits269, "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f32.f32", &traits270, "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f64", &traits271, "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {$d04}, {$r08}, {$r84}, {$r<4};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.s8", &traits272, "mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.s8.u8", &traits272, "mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.s8", &traits272, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.s8.u8", &traits272, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.u8", &traits272, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.u8.s8", &traits272, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.u8", &traits272, "mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.u8.s8", &traits272, "mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e4m3.e4m3.f16", &traits273, "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e4m3.e5m2.f16", &traits273, "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e5m2.e4m3.f16", &traits273, "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e5m2.e5m2.f16", &traits273, "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e4m3.e4m3.f32", &traits274, "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e4m3.e5m2.f32", &traits274, "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e5m2.e4m3.f32", &traits274, "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e5m2.e5m2.f32", &traits274, "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e2m1.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e2m3.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e3m2.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e4m3.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e5m2.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e2m1.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e2m3.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e3m2.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e4m3.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e5m2.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e2m1.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e2m3.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e3m2.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e4m3.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e5m2.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e2m1.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e2m3.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e3m2.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e5m2.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e2m1.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e2m3.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e3m2.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e4m3.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e5m2.f16", &traits275, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e2m1.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e2m3.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e3m2.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e4m3.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e5m2.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e2m1.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e2m3.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e3m2.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e4m3.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e5m2.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e2m1.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e2m3.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e3m2.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e4m3.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e5m2.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e2m1.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e2m3.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e3m2.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e4m3.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e5m2.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e2m1.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e2m3.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e3m2.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e4m3.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e5m2.f32", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.s4", &traits272, "mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.s4.u4", &traits272, "mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.s8", &traits277, "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.s8.u8", &traits277, "mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s4", &traits272, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s4.u4", &traits272, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s8", &traits277, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s8.u8", &traits277, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u4", &traits272, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u4.s4", &traits272, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u8", &traits277, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u8.s8", &traits277, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.u4", &traits272, "mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.u4.s4", &traits272, "mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.u8", &traits277, "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.u8.s8", &traits277, "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k4.row.col.f64", &traits278, "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k4.row.col.tf32", &traits279, "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.s4", &traits277, "mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.s4.u4", &traits277, "mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.s4", &traits277, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.s4.u4", &traits277, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.u4", &traits277, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.u4.s4", &traits277, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.u4", &traits277, "mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.u4.s4", &traits277, "mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k8.row.col.bf16", &traits279, "mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k8.row.col.f16.f16", &traits280, "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
-	{"llvm.nvvm.mma.m16n8k8.row.col.f32.f32", &traits281, "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k8.row.col.f64", &traits282, "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k8.row.col.tf32", &traits266, "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.s8", &traits283, "mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.s8.u8", &traits283, "mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.s8", &traits283, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.s8.u8", &traits283, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.u8", &traits283, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.u8.s8", &traits283, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.u8", &traits283, "mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.u8.s8", &traits283, "mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.s4", &traits283, "mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.s4.u4", &traits283, "mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.s4", &traits283, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.s4.u4", &traits283, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.u4", &traits283, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.u4.s4", &traits283, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.u4", &traits283, "mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.u4.s4", &traits283, "mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k4.col.col.f16.f16", &traits284, "mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.col.col.f32.f16", &traits285, "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.col.col.f32.f32", &traits286, "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.mma.m8n8k4.col.row.f16.f16", &traits284, "mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.col.row.f32.f16", &traits285, "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.col.row.f32.f32", &traits286, "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.mma.m8n8k4.row.col.f16.f16", &traits284, "mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.row.col.f32.f16", &traits285, "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.row.col.f32.f32", &traits286, "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.mma.m8n8k4.row.col.f64", &traits287, "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k4.row.row.f16.f16", &traits284, "mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.row.row.f32.f16", &traits285, "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.row.row.f32.f32", &traits286, "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.s4", &traits288, "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.s4.u4", &traits288, "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.s4", &traits288, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.s4.u4", &traits288, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.u4", &traits288, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.u4.s4", &traits288, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.u4", &traits288, "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.u4.s4", &traits288, "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k16.row.col.bf16", &traits289, "mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k16.row.col.f16.f16", &traits290, "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {$d02}, {$r02}, {$r22}, {$r42}, $r61, $i7;"},
-	{"llvm.nvvm.mma.sp.m16n8k16.row.col.f32.f32", &traits291, "mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k16.row.col.tf32", &traits292, "mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.bf16", &traits292, "mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.f16.f16", &traits293, "mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.f32.f32", &traits294, "mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.s8", &traits295, "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.s8.u8", &traits295, "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.s8", &traits295, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.s8.u8", &traits295, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.u8", &traits295, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.u8.s8", &traits295, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.u8", &traits295, "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.u8.s8", &traits295, "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e4m3.e4m3.f32", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e4m3.e5m2.f32", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e5m2.e4m3.f32", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e5m2.e5m2.f32", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s4", &traits295, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s4.u4", &traits295, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s8", &traits288, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s8.u8", &traits288, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s4", &traits295, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s4.u4", &traits295, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s8", &traits288, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s8.u8", &traits288, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u4", &traits295, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u4.s4", &traits295, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u8", &traits288, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u8.s8", &traits288, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u4", &traits295, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u4.s4", &traits295, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u8", &traits288, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u8.s8", &traits288, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k8.row.col.tf32", &traits289, "mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4.f32.e2m1.e2m1.f32.ue8m0", &traits297, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits297, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4nvf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits297, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4nvf4.scale.4x.f32.e2m1.e2m1.f32.ue4m3", &traits297, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e2m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e3m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e4m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e5m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e2m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e3m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e4m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e5m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e2m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e3m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e4m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e5m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e2m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e3m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e4m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e5m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e2m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e3m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e4m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e5m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e3m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e4m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e5m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e3m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e4m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e5m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e3m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e4m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e5m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e3m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e4m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e5m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e3m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e4m3.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e5m2.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.s4", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.s4.u4", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.s4", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.s4.u4", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.u4", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.u4.s4", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.u4", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.u4.s4", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.bf16", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.f16.f16", &traits301, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {$d02}, {$r02}, {$r22}, {$r42}, $r61, $i7;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.f32.f32", &traits302, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.tf32", &traits303, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.bf16", &traits303, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.f16.f16", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.f32.f32", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.s8", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.s8.u8", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.s8", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.s8.u8", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.u8", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.u8.s8", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.u8", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.u8.s8", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e4m3.e4m3.f32", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e4m3.e5m2.f32", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e5m2.e4m3.f32", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e5m2.e5m2.f32", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e2m1.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e2m3.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e3m2.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e4m3.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e5m2.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e2m1.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e2m3.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e3m2.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e4m3.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e5m2.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e2m1.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e2m3.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e3m2.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e4m3.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e5m2.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e2m1.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e2m3.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e3m2.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e5m2.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e2m1.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e2m3.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e3m2.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e4m3.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e5m2.f16", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e2m1.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e2m3.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e3m2.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e4m3.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e5m2.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e2m1.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e2m3.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e3m2.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e4m3.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e5m2.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e2m1.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e2m3.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e3m2.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e4m3.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e5m2.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e2m1.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e2m3.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e3m2.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e4m3.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e5m2.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e2m1.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e2m3.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e3m2.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e4m3.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e5m2.f32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s4", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s4.u4", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s8", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s8.u8", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s4", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s4.u4", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s8", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s8.u8", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u4", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u4.s4", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u8", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u8.s8", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u4", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u4.s4", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u8", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u8.s8", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k8.row.col.tf32", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.xor.popc.m16n8k128.row.col.b1", &traits272, "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.xor.popc.m16n8k256.row.col.b1", &traits277, "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.xor.popc.m8n8k128.row.col.b1", &traits310, "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.move.double", &traits31, "mov.f64 $d01, $v01;"},
-	{"llvm.nvvm.move.float", &traits32, "mov.f32 $d01, $v01;"},
-	{"llvm.nvvm.move.i16", &traits311, "mov.b16 $d01, $v01;"},
-	{"llvm.nvvm.move.i32", &traits312, "mov.b32 $d01, $v01;"},
-	{"llvm.nvvm.move.i64", &traits313, "mov.b64 $d01, $v01;"},
-	{"llvm.nvvm.move.ptr", &traits314, "mov.b$w0 $d01, $r01;"},
+	{"llvm.nvvm.ldu.global.i", &traits217, "ldu$s0.b32 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits218, "ldu$s0.v2.u8 {$d02}, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits219, "ldu$s0.v2.u32 {$d02}, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits220, "ldu$s0.v2.u64 {$d02}, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits221, "ldu$s0.v4.u16 {$d04}, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits222, "ldu$s0.v4.u32 {$d04}, $a0;"},
+	{"llvm.nvvm.ldu.global.p", &traits223, "ldu$s0.u64 $d01, $a0;"},
+	{"llvm.nvvm.lg2.approx.f", &traits41, "lg2.approx.f32 $d01, $v01;"},
+	{"llvm.nvvm.lg2.approx.ftz.f", &traits41, "lg2.approx.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.ll2d.rm", &traits224, "cvt.rm.f64.s64 $d01, $v01;"},
+	{"llvm.nvvm.ll2d.rn", &traits224, "cvt.rn.f64.s64 $d01, $v01;"},
+	{"llvm.nvvm.ll2d.rp", &traits224, "cvt.rp.f64.s64 $d01, $v01;"},
+	{"llvm.nvvm.ll2d.rz", &traits224, "cvt.rz.f64.s64 $d01, $v01;"},
+	{"llvm.nvvm.ll2f.rm", &traits225, "cvt.rm.f32.s64 $d01, $v01;"},
+	{"llvm.nvvm.ll2f.rn", &traits225, "cvt.rn.f32.s64 $d01, $v01;"},
+	{"llvm.nvvm.ll2f.rp", &traits225, "cvt.rp.f32.s64 $d01, $v01;"},
+	{"llvm.nvvm.ll2f.rz", &traits225, "cvt.rz.f32.s64 $d01, $v01;"},
+	{"llvm.nvvm.lohi.i2d", &traits226, "mov.b64 $d01, {$r02};"},
+	{"llvm.nvvm.mapa", &traits227, "mapa.u$w0 $d01, $r01, $v11;"},
+	{"llvm.nvvm.mapa.shared.cluster", &traits228, "mapa.shared::cluster.u$w0 $d01, $r01, $v11;"},
+	{"llvm.nvvm.match.all.sync.i32", &traits229, "match.all.sync.b32 $d01|$d11, $v11, $v01;"},
+	{"llvm.nvvm.match.all.sync.i32p", &traits229, "match.all.sync.b32 $d01|$d11, $v11, $v01;"},
+	{"llvm.nvvm.match.all.sync.i64", &traits230, "match.all.sync.b64 $d01|$d11, $v11, $v01;"},
+	{"llvm.nvvm.match.all.sync.i64p", &traits230, "match.all.sync.b64 $d01|$d11, $v11, $v01;"},
+	{"llvm.nvvm.match.any.sync.i32", &traits231, "match.any.sync.b32 $d01, $v11, $v01;"},
+	{"llvm.nvvm.match.any.sync.i64", &traits232, "match.any.sync.b64 $d01, $v11, $v01;"},
+	{"llvm.nvvm.mbarrier.arrive", &traits233, "mbarrier.arrive.b64 $d01, $a0;"},
+	{"llvm.nvvm.mbarrier.arrive.drop", &traits233, "mbarrier.arrive_drop.b64 $d01, $a0;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cluster.space.cluster", &traits234, "mbarrier.arrive_drop.expect_tx.relaxed.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cluster.space.cta", &traits235, "mbarrier.arrive_drop.expect_tx.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cta.space.cluster", &traits234, "mbarrier.arrive_drop.expect_tx.relaxed.cta$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cta.space.cta", &traits235, "mbarrier.arrive_drop.expect_tx.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cluster.space.cluster", &traits236, "mbarrier.arrive_drop.expect_tx.release.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cluster.space.cta", &traits237, "mbarrier.arrive_drop.expect_tx.release.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cta.space.cluster", &traits236, "mbarrier.arrive_drop.expect_tx$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cta.space.cta", &traits237, "mbarrier.arrive_drop.expect_tx$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.noComplete", &traits238, "mbarrier.arrive_drop.noComplete.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.noComplete.shared", &traits239, "mbarrier.arrive_drop.noComplete.shared.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cluster.space.cluster", &traits234, "mbarrier.arrive_drop.relaxed.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cluster.space.cta", &traits235, "mbarrier.arrive_drop.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cta.space.cluster", &traits234, "mbarrier.arrive_drop.relaxed.cta$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cta.space.cta", &traits235, "mbarrier.arrive_drop.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.scope.cluster.space.cluster", &traits236, "mbarrier.arrive_drop.release.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.scope.cluster.space.cta", &traits237, "mbarrier.arrive_drop.release.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.scope.cta.space.cluster", &traits236, "mbarrier.arrive_drop$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.scope.cta.space.cta", &traits240, "mbarrier.arrive_drop$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.shared", &traits241, "mbarrier.arrive_drop.shared.b64 $d01, $a0;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cluster.space.cluster", &traits234, "mbarrier.arrive.expect_tx.relaxed.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cluster.space.cta", &traits235, "mbarrier.arrive.expect_tx.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cta.space.cluster", &traits234, "mbarrier.arrive.expect_tx.relaxed.cta$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cta.space.cta", &traits235, "mbarrier.arrive.expect_tx.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cluster.space.cluster", &traits236, "mbarrier.arrive.expect_tx.release.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cluster.space.cta", &traits237, "mbarrier.arrive.expect_tx.release.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cta.space.cluster", &traits236, "mbarrier.arrive.expect_tx$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cta.space.cta", &traits237, "mbarrier.arrive.expect_tx$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.noComplete", &traits238, "mbarrier.arrive.noComplete.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.noComplete.shared", &traits239, "mbarrier.arrive.noComplete.shared.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cluster.space.cluster", &traits234, "mbarrier.arrive.relaxed.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cluster.space.cta", &traits235, "mbarrier.arrive.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cta.space.cluster", &traits234, "mbarrier.arrive.relaxed.cta$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cta.space.cta", &traits235, "mbarrier.arrive.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.scope.cluster.space.cluster", &traits236, "mbarrier.arrive.release.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.scope.cluster.space.cta", &traits237, "mbarrier.arrive.release.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.scope.cta.space.cluster", &traits236, "mbarrier.arrive$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.scope.cta.space.cta", &traits240, "mbarrier.arrive$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.shared", &traits241, "mbarrier.arrive.shared.b64 $d01, $a0;"},
+	{"llvm.nvvm.mbarrier.complete.tx.scope.cluster.space.cluster", &traits236, "mbarrier.complete_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.complete.tx.scope.cluster.space.cta", &traits242, "mbarrier.complete_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.complete.tx.scope.cta.space.cluster", &traits236, "mbarrier.complete_tx.relaxed.cta$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.complete.tx.scope.cta.space.cta", &traits242, "mbarrier.complete_tx.relaxed.cta$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.expect.tx.scope.cluster.space.cluster", &traits236, "mbarrier.expect_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.expect.tx.scope.cluster.space.cta", &traits242, "mbarrier.expect_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.expect.tx.scope.cta.space.cluster", &traits236, "mbarrier.expect_tx.relaxed.cta$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.expect.tx.scope.cta.space.cta", &traits242, "mbarrier.expect_tx.relaxed.cta$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.init", &traits243, "mbarrier.init.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.init.shared", &traits244, "mbarrier.init.shared.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.inval", &traits100, "mbarrier.inval.b64 $a0;"},
+	{"llvm.nvvm.mbarrier.inval.shared", &traits101, "mbarrier.inval.shared.b64 $a0;"},
+	{"llvm.nvvm.mbarrier.pending.count", &traits245, "mbarrier.pending_count.b64 $d01, $r01;"},
+	{"llvm.nvvm.mbarrier.test.wait", &traits246, "mbarrier.test_wait.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.test.wait.parity.relaxed.scope.cluster.space.cta", &traits247, "mbarrier.test_wait.parity.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.parity.relaxed.scope.cta.space.cta", &traits247, "mbarrier.test_wait.parity.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.parity.scope.cluster.space.cta", &traits248, "mbarrier.test_wait.parity.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.parity.scope.cta.space.cta", &traits249, "mbarrier.test_wait.parity.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.relaxed.scope.cluster.space.cta", &traits250, "mbarrier.test_wait.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.relaxed.scope.cta.space.cta", &traits250, "mbarrier.test_wait.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.scope.cluster.space.cta", &traits251, "mbarrier.test_wait.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.scope.cta.space.cta", &traits252, "mbarrier.test_wait.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.shared", &traits252, "mbarrier.test_wait.shared.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.relaxed.scope.cluster.space.cta", &traits247, "mbarrier.try_wait.parity.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.relaxed.scope.cta.space.cta", &traits247, "mbarrier.try_wait.parity.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.scope.cluster.space.cta", &traits248, "mbarrier.try_wait.parity.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.scope.cta.space.cta", &traits253, "mbarrier.try_wait.parity.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.tl.relaxed.scope.cluster.space.cta", &traits254, "mbarrier.try_wait.parity.relaxed.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.tl.relaxed.scope.cta.space.cta", &traits254, "mbarrier.try_wait.parity.relaxed.cta.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.tl.scope.cluster.space.cta", &traits255, "mbarrier.try_wait.parity.acquire.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.tl.scope.cta.space.cta", &traits256, "mbarrier.try_wait.parity.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.mbarrier.try.wait.relaxed.scope.cluster.space.cta", &traits250, "mbarrier.try_wait.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.relaxed.scope.cta.space.cta", &traits250, "mbarrier.try_wait.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.scope.cluster.space.cta", &traits251, "mbarrier.try_wait.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.scope.cta.space.cta", &traits257, "mbarrier.try_wait.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.tl.relaxed.scope.cluster.space.cta", &traits258, "mbarrier.try_wait.relaxed.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.mbarrier.try.wait.tl.relaxed.scope.cta.space.cta", &traits258, "mbarrier.try_wait.relaxed.cta.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.mbarrier.try.wait.tl.scope.cluster.space.cta", &traits259, "mbarrier.try_wait.acquire.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.mbarrier.try.wait.tl.scope.cta.space.cta", &traits260, "mbarrier.try_wait.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.membar", &traits261, "$?0membar.gl|membar.cta|membar.sys|fence.sc.cluster);"},
+	{"llvm.nvvm.membar.cta", &traits262, "membar.cta;"},
+	{"llvm.nvvm.membar.gl", &traits262, "membar.gl;"},
+	{"llvm.nvvm.membar.sys", &traits262, "membar.sys;"},
+	{"llvm.nvvm.mma.and.popc.m16n8k128.row.col.b1", &traits263, "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.and.popc.m16n8k256.row.col.b1", &traits264, "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.and.popc.m8n8k128.row.col.b1", &traits265, "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4.f32.e2m1.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4nvf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4nvf4.scale.4x.f32.e2m1.e2m1.f32.ue4m3", &traits266, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.bf16", &traits267, "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e4m3.e4m3.f16", &traits268, "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e4m3.e5m2.f16", &traits268, "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e5m2.e4m3.f16", &traits268, "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e5m2.e5m2.f16", &traits268, "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f16.f16", &traits269, "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e4m3.e4m3.f32", &traits270, "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e4m3.e5m2.f32", &traits270, "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e5m2.e4m3.f32", &traits270, "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e5m2.e5m2.f32", &traits270, "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f32.f32", &traits271, "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f64", &traits272, "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {$d04}, {$r08}, {$r84}, {$r<4};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.s8", &traits273, "mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.s8.u8", &traits273, "mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.s8", &traits273, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.s8.u8", &traits273, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.u8", &traits273, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.u8.s8", &traits273, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.u8", &traits273, "mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.u8.s8", &traits273, "mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e4m3.e4m3.f16", &traits274, "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e4m3.e5m2.f16", &traits274, "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e5m2.e4m3.f16", &traits274, "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e5m2.e5m2.f16", &traits274, "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e4m3.e4m3.f32", &traits275, "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e4m3.e5m2.f32", &traits275, "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e5m2.e4m3.f32", &traits275, "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e5m2.e5m2.f32", &traits275, "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e2m1.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e2m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e3m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e4m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e5m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e2m1.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e2m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e3m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e4m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e5m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e2m1.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e2m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e3m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e4m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e5m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e2m1.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e2m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e3m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e5m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e2m1.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e2m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e3m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e4m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e5m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e2m1.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e2m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e3m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e4m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e5m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e2m1.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e2m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e3m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e4m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e5m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e2m1.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e2m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e3m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e4m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e5m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e2m1.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e2m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e3m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e4m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e5m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e2m1.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e2m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e3m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e4m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e5m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.s4", &traits273, "mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.s4.u4", &traits273, "mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.s8", &traits278, "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.s8.u8", &traits278, "mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s4", &traits273, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s4.u4", &traits273, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s8", &traits278, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s8.u8", &traits278, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u4", &traits273, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u4.s4", &traits273, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u8", &traits278, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u8.s8", &traits278, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.u4", &traits273, "mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.u4.s4", &traits273, "mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.u8", &traits278, "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.u8.s8", &traits278, "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k4.row.col.f64", &traits279, "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k4.row.col.tf32", &traits280, "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.s4", &traits278, "mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.s4.u4", &traits278, "mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.s4", &traits278, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.s4.u4", &traits278, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.u4", &traits278, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.u4.s4", &traits278, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.u4", &traits278, "mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.u4.s4", &traits278, "mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k8.row.col.bf16", &traits280, "mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k8.row.col.f16.f16", &traits281, "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
+	{"llvm.nvvm.mma.m16n8k8.row.col.f32.f32", &traits282, "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k8.row.col.f64", &traits283, "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k8.row.col.tf32", &traits267, "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.s8", &traits284, "mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.s8.u8", &traits284, "mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.s8", &traits284, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.s8.u8", &traits284, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.u8", &traits284, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.u8.s8", &traits284, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.u8", &traits284, "mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.u8.s8", &traits284, "mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.s4", &traits284, "mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.s4.u4", &traits284, "mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.s4", &traits284, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.s4.u4", &traits284, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.u4", &traits284, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.u4.s4", &traits284, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.u4", &traits284, "mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.u4.s4", &traits284, "mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k4.col.col.f16.f16", &traits285, "mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.col.col.f32.f16", &traits286, "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.col.col.f32.f32", &traits287, "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.mma.m8n8k4.col.row.f16.f16", &traits285, "mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.col.row.f32.f16", &traits286, "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.col.row.f32.f32", &traits287, "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.mma.m8n8k4.row.col.f16.f16", &traits285, "mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.row.col.f32.f16", &traits286, "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.row.col.f32.f32", &traits287, "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.mma.m8n8k4.row.col.f64", &traits288, "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k4.row.row.f16.f16", &traits285, "mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.row.row.f32.f16", &traits286, "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.row.row.f32.f32", &traits287, "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.s4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.s4.u4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.s4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.s4.u4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.u4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.u4.s4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.u4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.u4.s4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k16.row.col.bf16", &traits290, "mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k16.row.col.f16.f16", &traits291, "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {$d02}, {$r02}, {$r22}, {$r42}, $r61, $i7;"},
+	{"llvm.nvvm.mma.sp.m16n8k16.row.col.f32.f32", &traits292, "mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k16.row.col.tf32", &traits293, "mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.bf16", &traits293, "mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.f16.f16", &traits294, "mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.f32.f32", &traits295, "mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.s8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.s8.u8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.s8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.s8.u8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.u8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.u8.s8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.u8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.u8.s8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e4m3.e4m3.f32", &traits297, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e4m3.e5m2.f32", &traits297, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e5m2.e4m3.f32", &traits297, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e5m2.e5m2.f32", &traits297, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s4.u4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s8.u8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s4.u4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s8.u8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u4.s4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u8.s8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u4.s4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u8.s8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k8.row.col.tf32", &traits290, "mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4.f32.e2m1.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4nvf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4nvf4.scale.4x.f32.e2m1.e2m1.f32.ue4m3", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.s4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.s4.u4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.s4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.s4.u4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.u4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.u4.s4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.u4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.u4.s4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.bf16", &traits301, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.f16.f16", &traits302, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {$d02}, {$r02}, {$r22}, {$r42}, $r61, $i7;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.f32.f32", &traits303, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.tf32", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.bf16", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.f16.f16", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.f32.f32", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.s8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.s8.u8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.s8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.s8.u8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.u8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.u8.s8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.u8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.u8.s8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e4m3.e4m3.f32", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e4m3.e5m2.f32", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e5m2.e4m3.f32", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e5m2.e5m2.f32", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e2m1.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e2m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e3m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e4m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e5m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e2m1.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e2m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e3m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e4m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e5m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e2m1.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e2m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e3m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e4m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e5m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e2m1.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e2m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e3m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e5m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e2m1.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e2m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e3m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e4m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e5m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e2m1.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e2m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e3m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e4m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e5m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e2m1.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e2m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e3m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e4m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e5m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e2m1.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e2m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e3m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e4m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e5m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e2m1.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e2m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e3m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e4m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e5m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e2m1.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e2m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e3m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e4m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e5m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s4.u4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s8.u8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s4.u4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s8.u8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u4.s4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u8.s8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u4.s4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u8.s8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k8.row.col.tf32", &traits301, "mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.xor.popc.m16n8k128.row.col.b1", &traits273, "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.xor.popc.m16n8k256.row.col.b1", &traits278, "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.xor.popc.m8n8k128.row.col.b1", &traits311, "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.move.double", &traits32, "mov.f64 $d01, $v01;"},
+	{"llvm.nvvm.move.float", &traits33, "mov.f32 $d01, $v01;"},
+	{"llvm.nvvm.move.i16", &traits312, "mov.b16 $d01, $v01;"},
+	{"llvm.nvvm.move.i32", &traits313, "mov.b32 $d01, $v01;"},
+	{"llvm.nvvm.move.i64", &traits314, "mov.b64 $d01, $v01;"},
 	{"llvm.nvvm.move.ptr", &traits315, "mov.b$w0 $d01, $r01;"},
 	{"llvm.nvvm.move.ptr", &traits316, "mov.b$w0 $d01, $r01;"},
 	{"llvm.nvvm.move.ptr", &traits317, "mov.b$w0 $d01, $r01;"},
 	{"llvm.nvvm.move.ptr", &traits318, "mov.b$w0 $d01, $r01;"},
+	{"llvm.nvvm.move.ptr", &traits319, "mov.b$w0 $d01, $r01;"},
 	{"llvm.nvvm.mul.rm.d", &traits1, "mul.rm.f64 $d01, $v02;"},
 	{"llvm.nvvm.mul.rm.f", &traits2, "mul.rm.f32 $d01, $v02;"},
 	{"llvm.nvvm.mul.rm.ftz.f", &traits2, "mul.rm.ftz.f32 $d01, $v02;"},
@@ -1191,1404 +1192,1404 @@ var table = [...]Intrinsic{
 	{"llvm.nvvm.mul.rz.d", &traits1, "mul.rz.f64 $d01, $v02;"},
 	{"llvm.nvvm.mul.rz.f", &traits2, "mul.rz.f32 $d01, $v02;"},
 	{"llvm.nvvm.mul.rz.ftz.f", &traits2, "mul.rz.ftz.f32 $d01, $v02;"},
-	{"llvm.nvvm.mul24.i", &traits319, "mul24.lo.s32 $d01, $v02;"},
-	{"llvm.nvvm.mul24.ui", &traits319, "mul24.lo.u32 $d01, $v02;"},
-	{"llvm.nvvm.mulhi.i", &traits320, "mul.hi.s32 $d01, $v02;"},
-	{"llvm.nvvm.mulhi.ll", &traits321, "mul.hi.s64 $d01, $v02;"},
-	{"llvm.nvvm.mulhi.s", &traits322, "mul.hi.s16 $d01, $v02;"},
-	{"llvm.nvvm.mulhi.ui", &traits323, "mul.hi.u32 $d01, $v02;"},
-	{"llvm.nvvm.mulhi.ull", &traits324, "mul.hi.u64 $d01, $v02;"},
-	{"llvm.nvvm.mulhi.us", &traits325, "mul.hi.u16 $d01, $v02;"},
-	{"llvm.nvvm.nanosleep", &traits326, "nanosleep.u32 $v01;"},
-	{"llvm.nvvm.neg.bf16", &traits327, "neg.bf16 $d01, $r01;"},
-	{"llvm.nvvm.neg.bf16x2", &traits328, "neg.bf16x2 $d01, $r01;"},
-	{"llvm.nvvm.pm.event.mask", &traits329, "pmevent.mask $i0;"},
-	{"llvm.nvvm.prefetch.L1", &traits330, "prefetch.L1 $a0;"},
-	{"llvm.nvvm.prefetch.L2", &traits330, "prefetch.L2 $a0;"},
-	{"llvm.nvvm.prefetch.global.L1", &traits331, "prefetch.global.L1 $a0;"},
-	{"llvm.nvvm.prefetch.global.L2", &traits331, "prefetch.global.L2 $a0;"},
-	{"llvm.nvvm.prefetch.global.L2.evict.last", &traits332, "prefetch.global.L2::evict_last $a0;"},
-	{"llvm.nvvm.prefetch.global.L2.evict.normal", &traits332, "prefetch.global.L2::evict_normal $a0;"},
-	{"llvm.nvvm.prefetch.local.L1", &traits333, "prefetch.local.L1 $a0;"},
-	{"llvm.nvvm.prefetch.local.L2", &traits333, "prefetch.local.L2 $a0;"},
-	{"llvm.nvvm.prefetch.tensormap", &traits334, "prefetch$s0.tensormap $a0;"},
-	{"llvm.nvvm.prefetchu.L1", &traits330, "prefetchu.L1 $a0;"},
-	{"llvm.nvvm.prmt", &traits335, "prmt.b32 $d01, $v03;"},
-	{"llvm.nvvm.prmt.b4e", &traits336, "prmt.b32.b4e $d01, $v03;"},
-	{"llvm.nvvm.prmt.ecl", &traits319, "prmt.b32.ecl $d01, $v01, 0, $v11;"},
-	{"llvm.nvvm.prmt.ecr", &traits319, "prmt.b32.ecr $d01, $v01, 0, $v11;"},
-	{"llvm.nvvm.prmt.f4e", &traits336, "prmt.b32.f4e $d01, $v03;"},
-	{"llvm.nvvm.prmt.rc16", &traits319, "prmt.b32.rc16 $d01, $v01, 0, $v11;"},
-	{"llvm.nvvm.prmt.rc8", &traits319, "prmt.b32.rc8 $d01, $v01, 0, $v11;"},
-	{"llvm.nvvm.rcp.approx.ftz.d", &traits337, "rcp.approx.ftz.f64 $d01, $v01;"},
-	{"llvm.nvvm.rcp.approx.ftz.f", &traits40, "rcp.approx.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rm.d", &traits337, "rcp.rm.f64 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rm.f", &traits40, "rcp.rm.f32 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rm.ftz.f", &traits40, "rcp.rm.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rn.d", &traits337, "rcp.rn.f64 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rn.f", &traits40, "rcp.rn.f32 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rn.ftz.f", &traits40, "rcp.rn.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rp.d", &traits337, "rcp.rp.f64 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rp.f", &traits40, "rcp.rp.f32 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rp.ftz.f", &traits40, "rcp.rp.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rz.d", &traits337, "rcp.rz.f64 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rz.f", &traits40, "rcp.rz.f32 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rz.ftz.f", &traits40, "rcp.rz.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.read.ptx.sreg.aggr_smem_size", &traits338, "mov.u32 $d01, %aggr_smem_size;"},
-	{"llvm.nvvm.read.ptx.sreg.clock", &traits339, "mov.u32 $d01, %clock;"},
-	{"llvm.nvvm.read.ptx.sreg.clock64", &traits340, "mov.u64 $d01, %clock64;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.w", &traits341, "mov.u32 $d01, %cluster_ctaid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.x", &traits341, "mov.u32 $d01, %cluster_ctaid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.y", &traits341, "mov.u32 $d01, %cluster_ctaid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.z", &traits341, "mov.u32 $d01, %cluster_ctaid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.ctarank", &traits341, "mov.u32 $d01, %cluster_ctarank;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.w", &traits341, "mov.u32 $d01, %cluster_nctaid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.x", &traits341, "mov.u32 $d01, %cluster_nctaid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.y", &traits341, "mov.u32 $d01, %cluster_nctaid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.z", &traits341, "mov.u32 $d01, %cluster_nctaid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.nctarank", &traits341, "mov.u32 $d01, %cluster_nctarank;"},
-	{"llvm.nvvm.read.ptx.sreg.clusterid.w", &traits341, "mov.u32 $d01, %clusterid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.clusterid.x", &traits341, "mov.u32 $d01, %clusterid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.clusterid.y", &traits341, "mov.u32 $d01, %clusterid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.clusterid.z", &traits341, "mov.u32 $d01, %clusterid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.ctaid.w", &traits342, "mov.u32 $d01, %ctaid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.ctaid.x", &traits343, "mov.u32 $d01, %ctaid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.ctaid.y", &traits343, "mov.u32 $d01, %ctaid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.ctaid.z", &traits343, "mov.u32 $d01, %ctaid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.dynamic_smem_size", &traits344, "mov.u32 $d01, %dynamic_smem_size;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg0", &traits342, "mov.u32 $d01, %envreg0;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg1", &traits342, "mov.u32 $d01, %envreg1;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg10", &traits342, "mov.u32 $d01, %envreg10;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg11", &traits342, "mov.u32 $d01, %envreg11;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg12", &traits342, "mov.u32 $d01, %envreg12;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg13", &traits342, "mov.u32 $d01, %envreg13;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg14", &traits342, "mov.u32 $d01, %envreg14;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg15", &traits342, "mov.u32 $d01, %envreg15;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg16", &traits342, "mov.u32 $d01, %envreg16;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg17", &traits342, "mov.u32 $d01, %envreg17;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg18", &traits342, "mov.u32 $d01, %envreg18;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg19", &traits342, "mov.u32 $d01, %envreg19;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg2", &traits342, "mov.u32 $d01, %envreg2;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg20", &traits342, "mov.u32 $d01, %envreg20;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg21", &traits342, "mov.u32 $d01, %envreg21;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg22", &traits342, "mov.u32 $d01, %envreg22;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg23", &traits342, "mov.u32 $d01, %envreg23;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg24", &traits342, "mov.u32 $d01, %envreg24;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg25", &traits342, "mov.u32 $d01, %envreg25;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg26", &traits342, "mov.u32 $d01, %envreg26;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg27", &traits342, "mov.u32 $d01, %envreg27;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg28", &traits342, "mov.u32 $d01, %envreg28;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg29", &traits342, "mov.u32 $d01, %envreg29;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg3", &traits342, "mov.u32 $d01, %envreg3;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg30", &traits342, "mov.u32 $d01, %envreg30;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg31", &traits342, "mov.u32 $d01, %envreg31;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg4", &traits342, "mov.u32 $d01, %envreg4;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg5", &traits342, "mov.u32 $d01, %envreg5;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg6", &traits342, "mov.u32 $d01, %envreg6;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg7", &traits342, "mov.u32 $d01, %envreg7;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg8", &traits342, "mov.u32 $d01, %envreg8;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg9", &traits342, "mov.u32 $d01, %envreg9;"},
-	{"llvm.nvvm.read.ptx.sreg.globaltimer", &traits340, "mov.u64 $d01, %globaltimer;"},
-	{"llvm.nvvm.read.ptx.sreg.globaltimer.lo", &traits339, "mov.u32 $d01, %globaltimer_lo;"},
-	{"llvm.nvvm.read.ptx.sreg.gridid", &traits342, "mov.u32 $d01, %gridid;"},
-	{"llvm.nvvm.read.ptx.sreg.laneid", &traits345, "mov.u32 $d01, %laneid;"},
-	{"llvm.nvvm.read.ptx.sreg.lanemask.eq", &traits342, "mov.u32 $d01, %lanemask_eq;"},
-	{"llvm.nvvm.read.ptx.sreg.lanemask.ge", &traits342, "mov.u32 $d01, %lanemask_ge;"},
-	{"llvm.nvvm.read.ptx.sreg.lanemask.gt", &traits342, "mov.u32 $d01, %lanemask_gt;"},
-	{"llvm.nvvm.read.ptx.sreg.lanemask.le", &traits342, "mov.u32 $d01, %lanemask_le;"},
-	{"llvm.nvvm.read.ptx.sreg.lanemask.lt", &traits342, "mov.u32 $d01, %lanemask_lt;"},
-	{"llvm.nvvm.read.ptx.sreg.nclusterid.w", &traits341, "mov.u32 $d01, %nclusterid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.nclusterid.x", &traits341, "mov.u32 $d01, %nclusterid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.nclusterid.y", &traits341, "mov.u32 $d01, %nclusterid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.nclusterid.z", &traits341, "mov.u32 $d01, %nclusterid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.nctaid.w", &traits342, "mov.u32 $d01, %nctaid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.nctaid.x", &traits346, "mov.u32 $d01, %nctaid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.nctaid.y", &traits346, "mov.u32 $d01, %nctaid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.nctaid.z", &traits346, "mov.u32 $d01, %nctaid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.nsmid", &traits342, "mov.u32 $d01, %nsmid;"},
-	{"llvm.nvvm.read.ptx.sreg.ntid.w", &traits342, "mov.u32 $d01, %ntid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.ntid.x", &traits347, "mov.u32 $d01, %ntid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.ntid.y", &traits347, "mov.u32 $d01, %ntid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.ntid.z", &traits347, "mov.u32 $d01, %ntid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.nwarpid", &traits342, "mov.u32 $d01, %nwarpid;"},
-	{"llvm.nvvm.read.ptx.sreg.pm0", &traits339, "mov.u32 $d01, %pm0;"},
-	{"llvm.nvvm.read.ptx.sreg.pm1", &traits339, "mov.u32 $d01, %pm1;"},
-	{"llvm.nvvm.read.ptx.sreg.pm2", &traits339, "mov.u32 $d01, %pm2;"},
-	{"llvm.nvvm.read.ptx.sreg.pm3", &traits339, "mov.u32 $d01, %pm3;"},
-	{"llvm.nvvm.read.ptx.sreg.smid", &traits342, "mov.u32 $d01, %smid;"},
-	{"llvm.nvvm.read.ptx.sreg.tid.w", &traits342, "mov.u32 $d01, %tid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.tid.x", &traits348, "mov.u32 $d01, %tid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.tid.y", &traits348, "mov.u32 $d01, %tid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.tid.z", &traits348, "mov.u32 $d01, %tid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.total_smem_size", &traits344, "mov.u32 $d01, %total_smem_size;"},
-	{"llvm.nvvm.read.ptx.sreg.warpid", &traits342, "mov.u32 $d01, %warpid;"},
-	{"llvm.nvvm.read.ptx.sreg.warpsize", &traits349, "mov.u32 $d01, WARP_SZ;"},
-	{"llvm.nvvm.redux.sync.add", &traits350, "redux.sync.add.s32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.and", &traits350, "redux.sync.and.b32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmax", &traits351, "redux.sync.max.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmax.NaN", &traits351, "redux.sync.max.NaN.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmax.abs", &traits351, "redux.sync.max.abs.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmax.abs.NaN", &traits351, "redux.sync.max.abs.NaN.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmin", &traits351, "redux.sync.min.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmin.NaN", &traits351, "redux.sync.min.NaN.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmin.abs", &traits351, "redux.sync.min.abs.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmin.abs.NaN", &traits351, "redux.sync.min.abs.NaN.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.max", &traits350, "redux.sync.max.s32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.min", &traits350, "redux.sync.min.s32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.or", &traits350, "redux.sync.or.b32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.umax", &traits350, "redux.sync.max.u32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.umin", &traits350, "redux.sync.min.u32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.xor", &traits350, "redux.sync.xor.b32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.reflect", &traits352, ""},
-	{"llvm.nvvm.round.d", &traits31, "cvt.rni.f64.f64 $d01, $v01;"},
-	{"llvm.nvvm.round.f", &traits32, "cvt.rni.f32.f32 $d01, $v01;"},
-	{"llvm.nvvm.round.ftz.f", &traits32, "cvt.rni.ftz.f32.f32 $d01, $v01;"},
-	{"llvm.nvvm.rsqrt.approx.d", &traits337, "rsqrt.approx.f64 $d01, $v01;"},
-	{"llvm.nvvm.rsqrt.approx.f", &traits40, "rsqrt.approx.f32 $d01, $v01;"},
-	{"llvm.nvvm.rsqrt.approx.ftz.d", &traits337, "rsqrt.approx.ftz.f64 $d01, $v01;"},
-	{"llvm.nvvm.rsqrt.approx.ftz.f", &traits40, "rsqrt.approx.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.sad.i", &traits336, "sad.s32 $d01, $v03;"},
-	{"llvm.nvvm.sad.ll", &traits353, "sad.s64 $d01, $v03;"},
-	{"llvm.nvvm.sad.s", &traits354, "sad.s16 $d01, $v03;"},
-	{"llvm.nvvm.sad.ui", &traits336, "sad.u32 $d01, $v03;"},
-	{"llvm.nvvm.sad.ull", &traits353, "sad.u64 $d01, $v03;"},
-	{"llvm.nvvm.sad.us", &traits354, "sad.u16 $d01, $v03;"},
-	{"llvm.nvvm.saturate.d", &traits31, "cvt.sat.f64.f64 $d01, $v01;"},
-	{"llvm.nvvm.saturate.f", &traits32, "cvt.sat.f32.f32 $d01, $v01;"},
-	{"llvm.nvvm.saturate.ftz.f", &traits32, "cvt.ftz.sat.f32.f32 $d01, $v01;"},
-	{"llvm.nvvm.setmaxnreg.dec.sync.aligned.u32", &traits355, "setmaxnreg.dec.sync.aligned.u32 $i0;"},
-	{"llvm.nvvm.setmaxnreg.inc.sync.aligned.u32", &traits355, "setmaxnreg.inc.sync.aligned.u32 $i0;"},
-	{"llvm.nvvm.sext.clamp", &traits30, "szext.clamp.s32 $d01, $v02;"},
-	{"llvm.nvvm.sext.wrap", &traits30, "szext.wrap.s32 $d01, $v02;"},
-	{"llvm.nvvm.shfl.bfly.f32", &traits356, "shfl.bfly.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.bfly.f32p", &traits357, "shfl.bfly.b32 $d01|$d11, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.bfly.i32", &traits358, "shfl.bfly.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.bfly.i32p", &traits359, "shfl.bfly.b32 $d01|$d11, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.down.f32", &traits356, "shfl.down.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.down.f32p", &traits357, "shfl.down.b32 $d01|$d11, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.down.i32", &traits358, "shfl.down.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.down.i32p", &traits359, "shfl.down.b32 $d01|$d11, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.idx.f32", &traits356, "shfl.idx.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.idx.f32p", &traits357, "shfl.idx.b32 $d01|$d11, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.idx.i32", &traits358, "shfl.idx.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.idx.i32p", &traits359, "shfl.idx.b32 $d01|$d11, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.sync.bfly.f32", &traits360, "shfl.sync.bfly.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.bfly.f32p", &traits361, "shfl.sync.bfly.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.bfly.i32", &traits362, "shfl.sync.bfly.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.bfly.i32p", &traits363, "shfl.sync.bfly.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.down.f32", &traits360, "shfl.sync.down.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.down.f32p", &traits361, "shfl.sync.down.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.down.i32", &traits362, "shfl.sync.down.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.down.i32p", &traits363, "shfl.sync.down.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.i32", &traits364, "shfl.sync.idx.b32 $d01|$d11, $r21, $v31, $v41, $v01;\nshfl.sync.up.b32 $d01|$d11, $r21, $v31, $v41, $v01;\nshfl.sync.down.b32 $d01|$d11, $r21, $v31, $v41, $v01;\nshfl.sync.bfly.b32 $d01|$d11, $r21, $v31, $v41, $v01;"},
-	{"llvm.nvvm.shfl.sync.idx.f32", &traits360, "shfl.sync.idx.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.idx.f32p", &traits361, "shfl.sync.idx.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.idx.i32", &traits362, "shfl.sync.idx.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.idx.i32p", &traits363, "shfl.sync.idx.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.up.f32", &traits360, "shfl.sync.up.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.up.f32p", &traits361, "shfl.sync.up.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.up.i32", &traits362, "shfl.sync.up.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.up.i32p", &traits363, "shfl.sync.up.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.up.f32", &traits356, "shfl.up.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.up.f32p", &traits357, "shfl.up.b32 $d01|$d11, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.up.i32", &traits358, "shfl.up.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.up.i32p", &traits359, "shfl.up.b32 $d01|$d11, $r01, $v11, $v21;"},
-	{"llvm.nvvm.sin.approx.f", &traits40, "sin.approx.f32 $d01, $v01;"},
-	{"llvm.nvvm.sin.approx.ftz.f", &traits40, "sin.approx.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.approx.f", &traits40, "sqrt.approx.f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.approx.ftz.f", &traits40, "sqrt.approx.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.f", &traits365, ".f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rm.d", &traits337, "sqrt.rm.f64 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rm.f", &traits40, "sqrt.rm.f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rm.ftz.f", &traits40, "sqrt.rm.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rn.d", &traits337, "sqrt.rn.f64 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rn.f", &traits40, "sqrt.rn.f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rn.ftz.f", &traits40, "sqrt.rn.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rp.d", &traits337, "sqrt.rp.f64 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rp.f", &traits40, "sqrt.rp.f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rp.ftz.f", &traits40, "sqrt.rp.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rz.d", &traits337, "sqrt.rz.f64 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rz.f", &traits40, "sqrt.rz.f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rz.ftz.f", &traits40, "sqrt.rz.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.st.bulk", &traits366, "st.bulk $a0, $r11, $i2;"},
-	{"llvm.nvvm.st.bulk.shared.cta", &traits367, "st.bulk.shared::cta $a0, $r11, $i2;"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m16n8.x1.trans.b8", &traits368, "stmatrix.sync.aligned.m16n8.x1.trans$s0.b8 $a0, {$r11};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m16n8.x2.trans.b8", &traits369, "stmatrix.sync.aligned.m16n8.x2.trans$s0.b8 $a0, {$r12};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m16n8.x4.trans.b8", &traits370, "stmatrix.sync.aligned.m16n8.x4.trans$s0.b8 $a0, {$r14};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x1.b16", &traits371, "stmatrix.sync.aligned.m8n8.x1$s0.b16 $a0, {$r11};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x1.trans.b16", &traits371, "stmatrix.sync.aligned.m8n8.x1.trans$s0.b16 $a0, {$r11};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x2.b16", &traits372, "stmatrix.sync.aligned.m8n8.x2$s0.b16 $a0, {$r12};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x2.trans.b16", &traits372, "stmatrix.sync.aligned.m8n8.x2.trans$s0.b16 $a0, {$r12};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x4.b16", &traits373, "stmatrix.sync.aligned.m8n8.x4$s0.b16 $a0, {$r14};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x4.trans.b16", &traits373, "stmatrix.sync.aligned.m8n8.x4.trans$s0.b16 $a0, {$r14};"},
-	{"llvm.nvvm.suld.1d.array.i16.clamp", &traits374, "suld.b.a1d.b16.clamp {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i16.trap", &traits374, "suld.b.a1d.b16.trap {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i16.zero", &traits374, "suld.b.a1d.b16.zero {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i32.clamp", &traits375, "suld.b.a1d.b32.clamp {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i32.trap", &traits375, "suld.b.a1d.b32.trap {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i32.zero", &traits375, "suld.b.a1d.b32.zero {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i64.clamp", &traits376, "suld.b.a1d.b64.clamp {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i64.trap", &traits376, "suld.b.a1d.b64.trap {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i64.zero", &traits376, "suld.b.a1d.b64.zero {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i8.clamp", &traits374, "suld.b.a1d.b8.clamp {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i8.trap", &traits374, "suld.b.a1d.b8.trap {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i8.zero", &traits374, "suld.b.a1d.b8.zero {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i16.clamp", &traits377, "suld.b.a1d.v2.b16.clamp {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i16.trap", &traits377, "suld.b.a1d.v2.b16.trap {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i16.zero", &traits377, "suld.b.a1d.v2.b16.zero {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i32.clamp", &traits378, "suld.b.a1d.v2.b32.clamp {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i32.trap", &traits378, "suld.b.a1d.v2.b32.trap {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i32.zero", &traits378, "suld.b.a1d.v2.b32.zero {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i64.clamp", &traits379, "suld.b.a1d.v2.b64.clamp {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i64.trap", &traits379, "suld.b.a1d.v2.b64.trap {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i64.zero", &traits379, "suld.b.a1d.v2.b64.zero {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i8.clamp", &traits377, "suld.b.a1d.v2.b8.clamp {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i8.trap", &traits377, "suld.b.a1d.v2.b8.trap {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i8.zero", &traits377, "suld.b.a1d.v2.b8.zero {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i16.clamp", &traits380, "suld.b.a1d.v4.b16.clamp {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i16.trap", &traits380, "suld.b.a1d.v4.b16.trap {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i16.zero", &traits380, "suld.b.a1d.v4.b16.zero {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i32.clamp", &traits381, "suld.b.a1d.v4.b32.clamp {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i32.trap", &traits381, "suld.b.a1d.v4.b32.trap {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i32.zero", &traits381, "suld.b.a1d.v4.b32.zero {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i8.clamp", &traits380, "suld.b.a1d.v4.b8.clamp {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i8.trap", &traits380, "suld.b.a1d.v4.b8.trap {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i8.zero", &traits380, "suld.b.a1d.v4.b8.zero {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.i16.clamp", &traits382, "suld.b.1d.b16.clamp {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i16.trap", &traits382, "suld.b.1d.b16.trap {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i16.zero", &traits382, "suld.b.1d.b16.zero {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i32.clamp", &traits383, "suld.b.1d.b32.clamp {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i32.trap", &traits383, "suld.b.1d.b32.trap {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i32.zero", &traits383, "suld.b.1d.b32.zero {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i64.clamp", &traits384, "suld.b.1d.b64.clamp {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i64.trap", &traits384, "suld.b.1d.b64.trap {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i64.zero", &traits384, "suld.b.1d.b64.zero {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i8.clamp", &traits382, "suld.b.1d.b8.clamp {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i8.trap", &traits382, "suld.b.1d.b8.trap {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i8.zero", &traits382, "suld.b.1d.b8.zero {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i16.clamp", &traits385, "suld.b.1d.v2.b16.clamp {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i16.trap", &traits385, "suld.b.1d.v2.b16.trap {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i16.zero", &traits385, "suld.b.1d.v2.b16.zero {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i32.clamp", &traits386, "suld.b.1d.v2.b32.clamp {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i32.trap", &traits386, "suld.b.1d.v2.b32.trap {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i32.zero", &traits386, "suld.b.1d.v2.b32.zero {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i64.clamp", &traits387, "suld.b.1d.v2.b64.clamp {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i64.trap", &traits387, "suld.b.1d.v2.b64.trap {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i64.zero", &traits387, "suld.b.1d.v2.b64.zero {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i8.clamp", &traits385, "suld.b.1d.v2.b8.clamp {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i8.trap", &traits385, "suld.b.1d.v2.b8.trap {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i8.zero", &traits385, "suld.b.1d.v2.b8.zero {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i16.clamp", &traits388, "suld.b.1d.v4.b16.clamp {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i16.trap", &traits388, "suld.b.1d.v4.b16.trap {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i16.zero", &traits388, "suld.b.1d.v4.b16.zero {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i32.clamp", &traits389, "suld.b.1d.v4.b32.clamp {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i32.trap", &traits389, "suld.b.1d.v4.b32.trap {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i32.zero", &traits389, "suld.b.1d.v4.b32.zero {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i8.clamp", &traits388, "suld.b.1d.v4.b8.clamp {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i8.trap", &traits388, "suld.b.1d.v4.b8.trap {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i8.zero", &traits388, "suld.b.1d.v4.b8.zero {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.2d.array.i16.clamp", &traits390, "suld.b.a2d.b16.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i16.trap", &traits390, "suld.b.a2d.b16.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i16.zero", &traits390, "suld.b.a2d.b16.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i32.clamp", &traits391, "suld.b.a2d.b32.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i32.trap", &traits391, "suld.b.a2d.b32.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i32.zero", &traits391, "suld.b.a2d.b32.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i64.clamp", &traits392, "suld.b.a2d.b64.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i64.trap", &traits392, "suld.b.a2d.b64.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i64.zero", &traits392, "suld.b.a2d.b64.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i8.clamp", &traits390, "suld.b.a2d.b8.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i8.trap", &traits390, "suld.b.a2d.b8.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i8.zero", &traits390, "suld.b.a2d.b8.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i16.clamp", &traits393, "suld.b.a2d.v2.b16.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i16.trap", &traits393, "suld.b.a2d.v2.b16.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i16.zero", &traits393, "suld.b.a2d.v2.b16.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i32.clamp", &traits394, "suld.b.a2d.v2.b32.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i32.trap", &traits394, "suld.b.a2d.v2.b32.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i32.zero", &traits394, "suld.b.a2d.v2.b32.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i64.clamp", &traits395, "suld.b.a2d.v2.b64.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i64.trap", &traits395, "suld.b.a2d.v2.b64.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i64.zero", &traits395, "suld.b.a2d.v2.b64.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i8.clamp", &traits393, "suld.b.a2d.v2.b8.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i8.trap", &traits393, "suld.b.a2d.v2.b8.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i8.zero", &traits393, "suld.b.a2d.v2.b8.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i16.clamp", &traits396, "suld.b.a2d.v4.b16.clamp {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i16.trap", &traits396, "suld.b.a2d.v4.b16.trap {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i16.zero", &traits396, "suld.b.a2d.v4.b16.zero {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i32.clamp", &traits397, "suld.b.a2d.v4.b32.clamp {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i32.trap", &traits397, "suld.b.a2d.v4.b32.trap {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i32.zero", &traits397, "suld.b.a2d.v4.b32.zero {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i8.clamp", &traits396, "suld.b.a2d.v4.b8.clamp {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i8.trap", &traits396, "suld.b.a2d.v4.b8.trap {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i8.zero", &traits396, "suld.b.a2d.v4.b8.zero {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.i16.clamp", &traits374, "suld.b.2d.b16.clamp {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i16.trap", &traits374, "suld.b.2d.b16.trap {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i16.zero", &traits374, "suld.b.2d.b16.zero {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i32.clamp", &traits375, "suld.b.2d.b32.clamp {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i32.trap", &traits375, "suld.b.2d.b32.trap {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i32.zero", &traits375, "suld.b.2d.b32.zero {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i64.clamp", &traits376, "suld.b.2d.b64.clamp {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i64.trap", &traits376, "suld.b.2d.b64.trap {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i64.zero", &traits376, "suld.b.2d.b64.zero {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i8.clamp", &traits374, "suld.b.2d.b8.clamp {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i8.trap", &traits374, "suld.b.2d.b8.trap {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i8.zero", &traits374, "suld.b.2d.b8.zero {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i16.clamp", &traits377, "suld.b.2d.v2.b16.clamp {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i16.trap", &traits377, "suld.b.2d.v2.b16.trap {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i16.zero", &traits377, "suld.b.2d.v2.b16.zero {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i32.clamp", &traits378, "suld.b.2d.v2.b32.clamp {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i32.trap", &traits378, "suld.b.2d.v2.b32.trap {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i32.zero", &traits378, "suld.b.2d.v2.b32.zero {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i64.clamp", &traits379, "suld.b.2d.v2.b64.clamp {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i64.trap", &traits379, "suld.b.2d.v2.b64.trap {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i64.zero", &traits379, "suld.b.2d.v2.b64.zero {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i8.clamp", &traits377, "suld.b.2d.v2.b8.clamp {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i8.trap", &traits377, "suld.b.2d.v2.b8.trap {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i8.zero", &traits377, "suld.b.2d.v2.b8.zero {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i16.clamp", &traits380, "suld.b.2d.v4.b16.clamp {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i16.trap", &traits380, "suld.b.2d.v4.b16.trap {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i16.zero", &traits380, "suld.b.2d.v4.b16.zero {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i32.clamp", &traits381, "suld.b.2d.v4.b32.clamp {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i32.trap", &traits381, "suld.b.2d.v4.b32.trap {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i32.zero", &traits381, "suld.b.2d.v4.b32.zero {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i8.clamp", &traits380, "suld.b.2d.v4.b8.clamp {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i8.trap", &traits380, "suld.b.2d.v4.b8.trap {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i8.zero", &traits380, "suld.b.2d.v4.b8.zero {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.3d.i16.clamp", &traits390, "suld.b.3d.b16.clamp {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i16.trap", &traits390, "suld.b.3d.b16.trap {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i16.zero", &traits390, "suld.b.3d.b16.zero {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i32.clamp", &traits391, "suld.b.3d.b32.clamp {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i32.trap", &traits391, "suld.b.3d.b32.trap {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i32.zero", &traits391, "suld.b.3d.b32.zero {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i64.clamp", &traits392, "suld.b.3d.b64.clamp {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i64.trap", &traits392, "suld.b.3d.b64.trap {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i64.zero", &traits392, "suld.b.3d.b64.zero {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i8.clamp", &traits390, "suld.b.3d.b8.clamp {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i8.trap", &traits390, "suld.b.3d.b8.trap {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i8.zero", &traits390, "suld.b.3d.b8.zero {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i16.clamp", &traits393, "suld.b.3d.v2.b16.clamp {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i16.trap", &traits393, "suld.b.3d.v2.b16.trap {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i16.zero", &traits393, "suld.b.3d.v2.b16.zero {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i32.clamp", &traits394, "suld.b.3d.v2.b32.clamp {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i32.trap", &traits394, "suld.b.3d.v2.b32.trap {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i32.zero", &traits394, "suld.b.3d.v2.b32.zero {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i64.clamp", &traits395, "suld.b.3d.v2.b64.clamp {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i64.trap", &traits395, "suld.b.3d.v2.b64.trap {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i64.zero", &traits395, "suld.b.3d.v2.b64.zero {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i8.clamp", &traits393, "suld.b.3d.v2.b8.clamp {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i8.trap", &traits393, "suld.b.3d.v2.b8.trap {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i8.zero", &traits393, "suld.b.3d.v2.b8.zero {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i16.clamp", &traits396, "suld.b.3d.v4.b16.clamp {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i16.trap", &traits396, "suld.b.3d.v4.b16.trap {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i16.zero", &traits396, "suld.b.3d.v4.b16.zero {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i32.clamp", &traits397, "suld.b.3d.v4.b32.clamp {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i32.trap", &traits397, "suld.b.3d.v4.b32.trap {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i32.zero", &traits397, "suld.b.3d.v4.b32.zero {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i8.clamp", &traits396, "suld.b.3d.v4.b8.clamp {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i8.trap", &traits396, "suld.b.3d.v4.b8.trap {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i8.zero", &traits396, "suld.b.3d.v4.b8.zero {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suq.array.size", &traits398, "suq.array_size.b32 $d01, [$r01];"},
-	{"llvm.nvvm.suq.channel.data.type", &traits399, "suq.channel_data_type.b32 $d01, [$r01];"},
-	{"llvm.nvvm.suq.channel.order", &traits399, "suq.channel_order.b32 $d01, [$r01];"},
-	{"llvm.nvvm.suq.depth", &traits399, "suq.depth.b32 $d01, [$r01];"},
-	{"llvm.nvvm.suq.height", &traits399, "suq.height.b32 $d01, [$r01];"},
-	{"llvm.nvvm.suq.width", &traits399, "suq.width.b32 $d01, [$r01];"},
-	{"llvm.nvvm.sust.b.1d.array.i16.clamp", &traits400, "sust.b.a1d.b16.clamp [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i16.trap", &traits400, "sust.b.a1d.b16.trap [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i16.zero", &traits400, "sust.b.a1d.b16.zero [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i32.clamp", &traits401, "sust.b.a1d.b32.clamp [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i32.trap", &traits401, "sust.b.a1d.b32.trap [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i32.zero", &traits401, "sust.b.a1d.b32.zero [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i64.clamp", &traits402, "sust.b.a1d.b64.clamp [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i64.trap", &traits402, "sust.b.a1d.b64.trap [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i64.zero", &traits402, "sust.b.a1d.b64.zero [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i8.clamp", &traits400, "sust.b.a1d.b8.clamp [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i8.trap", &traits400, "sust.b.a1d.b8.trap [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i8.zero", &traits400, "sust.b.a1d.b8.zero [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i16.clamp", &traits403, "sust.b.a1d.v2.b16.clamp [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i16.trap", &traits403, "sust.b.a1d.v2.b16.trap [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i16.zero", &traits403, "sust.b.a1d.v2.b16.zero [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i32.clamp", &traits404, "sust.b.a1d.v2.b32.clamp [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i32.trap", &traits404, "sust.b.a1d.v2.b32.trap [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i32.zero", &traits404, "sust.b.a1d.v2.b32.zero [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i64.clamp", &traits405, "sust.b.a1d.v2.b64.clamp [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i64.trap", &traits405, "sust.b.a1d.v2.b64.trap [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i64.zero", &traits405, "sust.b.a1d.v2.b64.zero [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i8.clamp", &traits403, "sust.b.a1d.v2.b8.clamp [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i8.trap", &traits403, "sust.b.a1d.v2.b8.trap [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i8.zero", &traits403, "sust.b.a1d.v2.b8.zero [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i16.clamp", &traits406, "sust.b.a1d.v4.b16.clamp [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i16.trap", &traits406, "sust.b.a1d.v4.b16.trap [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i16.zero", &traits406, "sust.b.a1d.v4.b16.zero [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i32.clamp", &traits407, "sust.b.a1d.v4.b32.clamp [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i32.trap", &traits407, "sust.b.a1d.v4.b32.trap [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i32.zero", &traits407, "sust.b.a1d.v4.b32.zero [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i8.clamp", &traits406, "sust.b.a1d.v4.b8.clamp [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i8.trap", &traits406, "sust.b.a1d.v4.b8.trap [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i8.zero", &traits406, "sust.b.a1d.v4.b8.zero [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.i16.clamp", &traits408, "sust.b.1d.b16.clamp [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i16.trap", &traits408, "sust.b.1d.b16.trap [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i16.zero", &traits408, "sust.b.1d.b16.zero [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i32.clamp", &traits409, "sust.b.1d.b32.clamp [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i32.trap", &traits409, "sust.b.1d.b32.trap [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i32.zero", &traits409, "sust.b.1d.b32.zero [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i64.clamp", &traits410, "sust.b.1d.b64.clamp [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i64.trap", &traits410, "sust.b.1d.b64.trap [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i64.zero", &traits410, "sust.b.1d.b64.zero [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i8.clamp", &traits408, "sust.b.1d.b8.clamp [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i8.trap", &traits408, "sust.b.1d.b8.trap [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i8.zero", &traits408, "sust.b.1d.b8.zero [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.v2i16.clamp", &traits411, "sust.b.1d.v2.b16.clamp [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i16.trap", &traits411, "sust.b.1d.v2.b16.trap [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i16.zero", &traits411, "sust.b.1d.v2.b16.zero [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i32.clamp", &traits401, "sust.b.1d.v2.b32.clamp [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i32.trap", &traits401, "sust.b.1d.v2.b32.trap [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i32.zero", &traits401, "sust.b.1d.v2.b32.zero [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i64.clamp", &traits412, "sust.b.1d.v2.b64.clamp [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i64.trap", &traits412, "sust.b.1d.v2.b64.trap [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i64.zero", &traits412, "sust.b.1d.v2.b64.zero [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i8.clamp", &traits411, "sust.b.1d.v2.b8.clamp [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i8.trap", &traits411, "sust.b.1d.v2.b8.trap [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i8.zero", &traits411, "sust.b.1d.v2.b8.zero [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v4i16.clamp", &traits413, "sust.b.1d.v4.b16.clamp [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i16.trap", &traits413, "sust.b.1d.v4.b16.trap [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i16.zero", &traits413, "sust.b.1d.v4.b16.zero [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i32.clamp", &traits414, "sust.b.1d.v4.b32.clamp [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i32.trap", &traits414, "sust.b.1d.v4.b32.trap [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i32.zero", &traits414, "sust.b.1d.v4.b32.zero [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i8.clamp", &traits413, "sust.b.1d.v4.b8.clamp [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i8.trap", &traits413, "sust.b.1d.v4.b8.trap [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i8.zero", &traits413, "sust.b.1d.v4.b8.zero [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.2d.array.i16.clamp", &traits415, "sust.b.a2d.b16.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i16.trap", &traits415, "sust.b.a2d.b16.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i16.zero", &traits415, "sust.b.a2d.b16.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i32.clamp", &traits404, "sust.b.a2d.b32.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i32.trap", &traits404, "sust.b.a2d.b32.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i32.zero", &traits404, "sust.b.a2d.b32.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i64.clamp", &traits416, "sust.b.a2d.b64.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i64.trap", &traits416, "sust.b.a2d.b64.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i64.zero", &traits416, "sust.b.a2d.b64.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i8.clamp", &traits415, "sust.b.a2d.b8.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i8.trap", &traits415, "sust.b.a2d.b8.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i8.zero", &traits415, "sust.b.a2d.b8.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i16.clamp", &traits417, "sust.b.a2d.v2.b16.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i16.trap", &traits417, "sust.b.a2d.v2.b16.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i16.zero", &traits417, "sust.b.a2d.v2.b16.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i32.clamp", &traits414, "sust.b.a2d.v2.b32.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i32.trap", &traits414, "sust.b.a2d.v2.b32.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i32.zero", &traits414, "sust.b.a2d.v2.b32.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i64.clamp", &traits418, "sust.b.a2d.v2.b64.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i64.trap", &traits418, "sust.b.a2d.v2.b64.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i64.zero", &traits418, "sust.b.a2d.v2.b64.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i8.clamp", &traits417, "sust.b.a2d.v2.b8.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i8.trap", &traits417, "sust.b.a2d.v2.b8.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i8.zero", &traits417, "sust.b.a2d.v2.b8.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i16.clamp", &traits419, "sust.b.a2d.v4.b16.clamp [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i16.trap", &traits419, "sust.b.a2d.v4.b16.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i16.zero", &traits419, "sust.b.a2d.v4.b16.zero [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i32.clamp", &traits420, "sust.b.a2d.v4.b32.clamp [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i32.trap", &traits420, "sust.b.a2d.v4.b32.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i32.zero", &traits420, "sust.b.a2d.v4.b32.zero [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i8.clamp", &traits419, "sust.b.a2d.v4.b8.clamp [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i8.trap", &traits419, "sust.b.a2d.v4.b8.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i8.zero", &traits419, "sust.b.a2d.v4.b8.zero [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.i16.clamp", &traits400, "sust.b.2d.b16.clamp [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i16.trap", &traits400, "sust.b.2d.b16.trap [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i16.zero", &traits400, "sust.b.2d.b16.zero [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i32.clamp", &traits401, "sust.b.2d.b32.clamp [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i32.trap", &traits401, "sust.b.2d.b32.trap [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i32.zero", &traits401, "sust.b.2d.b32.zero [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i64.clamp", &traits402, "sust.b.2d.b64.clamp [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i64.trap", &traits402, "sust.b.2d.b64.trap [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i64.zero", &traits402, "sust.b.2d.b64.zero [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i8.clamp", &traits400, "sust.b.2d.b8.clamp [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i8.trap", &traits400, "sust.b.2d.b8.trap [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i8.zero", &traits400, "sust.b.2d.b8.zero [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.v2i16.clamp", &traits403, "sust.b.2d.v2.b16.clamp [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i16.trap", &traits403, "sust.b.2d.v2.b16.trap [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i16.zero", &traits403, "sust.b.2d.v2.b16.zero [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i32.clamp", &traits404, "sust.b.2d.v2.b32.clamp [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i32.trap", &traits404, "sust.b.2d.v2.b32.trap [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i32.zero", &traits404, "sust.b.2d.v2.b32.zero [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i64.clamp", &traits405, "sust.b.2d.v2.b64.clamp [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i64.trap", &traits405, "sust.b.2d.v2.b64.trap [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i64.zero", &traits405, "sust.b.2d.v2.b64.zero [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i8.clamp", &traits403, "sust.b.2d.v2.b8.clamp [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i8.trap", &traits403, "sust.b.2d.v2.b8.trap [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i8.zero", &traits403, "sust.b.2d.v2.b8.zero [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v4i16.clamp", &traits406, "sust.b.2d.v4.b16.clamp [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i16.trap", &traits406, "sust.b.2d.v4.b16.trap [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i16.zero", &traits406, "sust.b.2d.v4.b16.zero [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i32.clamp", &traits407, "sust.b.2d.v4.b32.clamp [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i32.trap", &traits407, "sust.b.2d.v4.b32.trap [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i32.zero", &traits407, "sust.b.2d.v4.b32.zero [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i8.clamp", &traits406, "sust.b.2d.v4.b8.clamp [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i8.trap", &traits406, "sust.b.2d.v4.b8.trap [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i8.zero", &traits406, "sust.b.2d.v4.b8.zero [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.3d.i16.clamp", &traits415, "sust.b.3d.b16.clamp [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i16.trap", &traits415, "sust.b.3d.b16.trap [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i16.zero", &traits415, "sust.b.3d.b16.zero [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i32.clamp", &traits404, "sust.b.3d.b32.clamp [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i32.trap", &traits404, "sust.b.3d.b32.trap [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i32.zero", &traits404, "sust.b.3d.b32.zero [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i64.clamp", &traits416, "sust.b.3d.b64.clamp [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i64.trap", &traits416, "sust.b.3d.b64.trap [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i64.zero", &traits416, "sust.b.3d.b64.zero [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i8.clamp", &traits415, "sust.b.3d.b8.clamp [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i8.trap", &traits415, "sust.b.3d.b8.trap [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i8.zero", &traits415, "sust.b.3d.b8.zero [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.v2i16.clamp", &traits417, "sust.b.3d.v2.b16.clamp [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i16.trap", &traits417, "sust.b.3d.v2.b16.trap [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i16.zero", &traits417, "sust.b.3d.v2.b16.zero [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i32.clamp", &traits414, "sust.b.3d.v2.b32.clamp [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i32.trap", &traits414, "sust.b.3d.v2.b32.trap [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i32.zero", &traits414, "sust.b.3d.v2.b32.zero [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i64.clamp", &traits418, "sust.b.3d.v2.b64.clamp [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i64.trap", &traits418, "sust.b.3d.v2.b64.trap [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i64.zero", &traits418, "sust.b.3d.v2.b64.zero [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i8.clamp", &traits417, "sust.b.3d.v2.b8.clamp [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i8.trap", &traits417, "sust.b.3d.v2.b8.trap [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i8.zero", &traits417, "sust.b.3d.v2.b8.zero [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v4i16.clamp", &traits419, "sust.b.3d.v4.b16.clamp [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i16.trap", &traits419, "sust.b.3d.v4.b16.trap [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i16.zero", &traits419, "sust.b.3d.v4.b16.zero [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i32.clamp", &traits420, "sust.b.3d.v4.b32.clamp [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i32.trap", &traits420, "sust.b.3d.v4.b32.trap [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i32.zero", &traits420, "sust.b.3d.v4.b32.zero [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i8.clamp", &traits419, "sust.b.3d.v4.b8.clamp [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i8.trap", &traits419, "sust.b.3d.v4.b8.trap [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i8.zero", &traits419, "sust.b.3d.v4.b8.zero [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.p.1d.array.i32.trap", &traits421, "sust.p.a1d.b32.trap [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.p.1d.array.v2i32.trap", &traits422, "sust.p.a1d.v2.b32.trap [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.p.1d.array.v4i32.trap", &traits423, "sust.p.a1d.v4.b32.trap [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.p.1d.i32.trap", &traits424, "sust.p.1d.b32.trap [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.p.1d.v2i32.trap", &traits421, "sust.p.1d.v2.b32.trap [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.p.1d.v4i32.trap", &traits425, "sust.p.1d.v4.b32.trap [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.p.2d.array.i32.trap", &traits422, "sust.p.a2d.b32.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.p.2d.array.v2i32.trap", &traits425, "sust.p.a2d.v2.b32.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.p.2d.array.v4i32.trap", &traits426, "sust.p.a2d.v4.b32.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.p.2d.i32.trap", &traits421, "sust.p.2d.b32.trap [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.p.2d.v2i32.trap", &traits422, "sust.p.2d.v2.b32.trap [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.p.2d.v4i32.trap", &traits423, "sust.p.2d.v4.b32.trap [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.p.3d.i32.trap", &traits422, "sust.p.3d.b32.trap [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.p.3d.v2i32.trap", &traits425, "sust.p.3d.v2.b32.trap [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.p.3d.v4i32.trap", &traits426, "sust.p.3d.v4.b32.trap [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.tcgen05.alloc.cg1", &traits427, "tcgen05.alloc.cta_group::1.sync.aligned.b32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.alloc.cg2", &traits427, "tcgen05.alloc.cta_group::2.sync.aligned.b32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.alloc.shared.cg1", &traits428, "tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.alloc.shared.cg2", &traits428, "tcgen05.alloc.cta_group::2.sync.aligned.shared::cta.b32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.commit.cg1", &traits429, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 $a0;"},
-	{"llvm.nvvm.tcgen05.commit.cg2", &traits429, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.b64 $a0;"},
-	{"llvm.nvvm.tcgen05.commit.mc.cg1", &traits430, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.multicast::cluster.b64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.commit.mc.cg2", &traits430, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.multicast::cluster.b64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.commit.mc.shared.cg1", &traits431, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.commit.mc.shared.cg2", &traits431, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.commit.shared.cg1", &traits432, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64 $a0;"},
-	{"llvm.nvvm.tcgen05.commit.shared.cg2", &traits432, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.b64 $a0;"},
-	{"llvm.nvvm.tcgen05.cp.128x128b.b4x16_p64.cg1", &traits433, "tcgen05.cp.cta_group::1.128x128b.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x128b.b4x16_p64.cg2", &traits433, "tcgen05.cp.cta_group::2.128x128b.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x128b.b6x16_p32.cg1", &traits433, "tcgen05.cp.cta_group::1.128x128b.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x128b.b6x16_p32.cg2", &traits433, "tcgen05.cp.cta_group::2.128x128b.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x128b.cg1", &traits433, "tcgen05.cp.cta_group::1.128x128b $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x128b.cg2", &traits433, "tcgen05.cp.cta_group::2.128x128b $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x256b.b4x16_p64.cg1", &traits433, "tcgen05.cp.cta_group::1.128x256b.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x256b.b4x16_p64.cg2", &traits433, "tcgen05.cp.cta_group::2.128x256b.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x256b.b6x16_p32.cg1", &traits433, "tcgen05.cp.cta_group::1.128x256b.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x256b.b6x16_p32.cg2", &traits433, "tcgen05.cp.cta_group::2.128x256b.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x256b.cg1", &traits433, "tcgen05.cp.cta_group::1.128x256b $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x256b.cg2", &traits433, "tcgen05.cp.cta_group::2.128x256b $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b4x16_p64.cg1", &traits433, "tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b4x16_p64.cg2", &traits433, "tcgen05.cp.cta_group::2.32x128b.warpx4.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b6x16_p32.cg1", &traits433, "tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b6x16_p32.cg2", &traits433, "tcgen05.cp.cta_group::2.32x128b.warpx4.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.cg1", &traits433, "tcgen05.cp.cta_group::1.32x128b.warpx4 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.cg2", &traits433, "tcgen05.cp.cta_group::2.32x128b.warpx4 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.4x256b.b4x16_p64.cg1", &traits433, "tcgen05.cp.cta_group::1.4x256b.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.4x256b.b4x16_p64.cg2", &traits433, "tcgen05.cp.cta_group::2.4x256b.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.4x256b.b6x16_p32.cg1", &traits433, "tcgen05.cp.cta_group::1.4x256b.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.4x256b.b6x16_p32.cg2", &traits433, "tcgen05.cp.cta_group::2.4x256b.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.4x256b.cg1", &traits433, "tcgen05.cp.cta_group::1.4x256b $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.4x256b.cg2", &traits433, "tcgen05.cp.cta_group::2.4x256b $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b4x16_p64.cg1", &traits433, "tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b4x16_p64.cg2", &traits433, "tcgen05.cp.cta_group::2.64x128b.warpx2::01_23.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b6x16_p32.cg1", &traits433, "tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b6x16_p32.cg2", &traits433, "tcgen05.cp.cta_group::2.64x128b.warpx2::01_23.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.cg1", &traits433, "tcgen05.cp.cta_group::1.64x128b.warpx2::01_23 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.cg2", &traits433, "tcgen05.cp.cta_group::2.64x128b.warpx2::01_23 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b4x16_p64.cg1", &traits433, "tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b4x16_p64.cg2", &traits433, "tcgen05.cp.cta_group::2.64x128b.warpx2::02_13.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b6x16_p32.cg1", &traits433, "tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b6x16_p32.cg2", &traits433, "tcgen05.cp.cta_group::2.64x128b.warpx2::02_13.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.cg1", &traits433, "tcgen05.cp.cta_group::1.64x128b.warpx2::02_13 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.cg2", &traits433, "tcgen05.cp.cta_group::2.64x128b.warpx2::02_13 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.dealloc.cg1", &traits434, "tcgen05.dealloc.cta_group::1.sync.aligned.b32 $r01, $r11;"},
-	{"llvm.nvvm.tcgen05.dealloc.cg2", &traits434, "tcgen05.dealloc.cta_group::2.sync.aligned.b32 $r01, $r11;"},
-	{"llvm.nvvm.tcgen05.fence.after.thread.sync", &traits435, "tcgen05.fence::after_thread_sync;"},
-	{"llvm.nvvm.tcgen05.fence.before.thread.sync", &traits435, "tcgen05.fence::before_thread_sync;"},
-	{"llvm.nvvm.tcgen05.ld.16x128b.x1", &traits436, "tcgen05.ld.sync.aligned.16x128b.x1$?1|.pack::16b).b32 {$d02}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x128b.x16", &traits437, "tcgen05.ld.sync.aligned.16x128b.x16$?1|.pack::16b).b32 {$d0P}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x128b.x2", &traits438, "tcgen05.ld.sync.aligned.16x128b.x2$?1|.pack::16b).b32 {$d04}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x128b.x32", &traits439, "tcgen05.ld.sync.aligned.16x128b.x32$?1|.pack::16b).b32 {$d0p}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x128b.x4", &traits440, "tcgen05.ld.sync.aligned.16x128b.x4$?1|.pack::16b).b32 {$d08}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x128b.x64", &traits441, "tcgen05.ld.sync.aligned.16x128b.x64$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x128b.x8", &traits442, "tcgen05.ld.sync.aligned.16x128b.x8$?1|.pack::16b).b32 {$d0@}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x256b.x1", &traits438, "tcgen05.ld.sync.aligned.16x256b.x1$?1|.pack::16b).b32 {$d04}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x256b.x16", &traits439, "tcgen05.ld.sync.aligned.16x256b.x16$?1|.pack::16b).b32 {$d0p}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x256b.x2", &traits440, "tcgen05.ld.sync.aligned.16x256b.x2$?1|.pack::16b).b32 {$d08}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x256b.x32", &traits441, "tcgen05.ld.sync.aligned.16x256b.x32$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x256b.x4", &traits442, "tcgen05.ld.sync.aligned.16x256b.x4$?1|.pack::16b).b32 {$d0@}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x256b.x8", &traits437, "tcgen05.ld.sync.aligned.16x256b.x8$?1|.pack::16b).b32 {$d0P}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x1", &traits443, "tcgen05.ld.sync.aligned.16x32bx2.x1$?2|.pack::16b).b32 {$d01}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x128", &traits444, "tcgen05.ld.sync.aligned.16x32bx2.x128$?2|.pack::16b).b32 {$d0\xb0}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x16", &traits445, "tcgen05.ld.sync.aligned.16x32bx2.x16$?2|.pack::16b).b32 {$d0@}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x2", &traits446, "tcgen05.ld.sync.aligned.16x32bx2.x2$?2|.pack::16b).b32 {$d02}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x32", &traits447, "tcgen05.ld.sync.aligned.16x32bx2.x32$?2|.pack::16b).b32 {$d0P}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x4", &traits448, "tcgen05.ld.sync.aligned.16x32bx2.x4$?2|.pack::16b).b32 {$d04}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x64", &traits449, "tcgen05.ld.sync.aligned.16x32bx2.x64$?2|.pack::16b).b32 {$d0p}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x8", &traits450, "tcgen05.ld.sync.aligned.16x32bx2.x8$?2|.pack::16b).b32 {$d08}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x1", &traits451, "tcgen05.ld.sync.aligned.16x64b.x1$?1|.pack::16b).b32 {$d01}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x128", &traits441, "tcgen05.ld.sync.aligned.16x64b.x128$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x16", &traits442, "tcgen05.ld.sync.aligned.16x64b.x16$?1|.pack::16b).b32 {$d0@}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x2", &traits436, "tcgen05.ld.sync.aligned.16x64b.x2$?1|.pack::16b).b32 {$d02}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x32", &traits437, "tcgen05.ld.sync.aligned.16x64b.x32$?1|.pack::16b).b32 {$d0P}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x4", &traits438, "tcgen05.ld.sync.aligned.16x64b.x4$?1|.pack::16b).b32 {$d04}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x64", &traits439, "tcgen05.ld.sync.aligned.16x64b.x64$?1|.pack::16b).b32 {$d0p}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x8", &traits440, "tcgen05.ld.sync.aligned.16x64b.x8$?1|.pack::16b).b32 {$d08}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x1", &traits451, "tcgen05.ld.sync.aligned.32x32b.x1$?1|.pack::16b).b32 {$d01}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x128", &traits441, "tcgen05.ld.sync.aligned.32x32b.x128$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x16", &traits442, "tcgen05.ld.sync.aligned.32x32b.x16$?1|.pack::16b).b32 {$d0@}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x2", &traits436, "tcgen05.ld.sync.aligned.32x32b.x2$?1|.pack::16b).b32 {$d02}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x32", &traits437, "tcgen05.ld.sync.aligned.32x32b.x32$?1|.pack::16b).b32 {$d0P}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x4", &traits438, "tcgen05.ld.sync.aligned.32x32b.x4$?1|.pack::16b).b32 {$d04}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x64", &traits439, "tcgen05.ld.sync.aligned.32x32b.x64$?1|.pack::16b).b32 {$d0p}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x8", &traits440, "tcgen05.ld.sync.aligned.32x32b.x8$?1|.pack::16b).b32 {$d08}, $a0;"},
-	{"llvm.nvvm.tcgen05.mma.shared", &traits452, "tcgen05.mma.cta_group::$?61|2).kind::$?5f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.disable_output_lane.cg1", &traits453, "tcgen05.mma.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e54}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.disable_output_lane.cg2", &traits454, "tcgen05.mma.cta_group::2.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e58}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.mxf4.block_scale", &traits455, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.mxf4.block_scale.block32", &traits455, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.mxf4nvf4.block_scale.block16", &traits455, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.mxf4nvf4.block_scale.block32", &traits455, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.mxf8f6f4.block_scale", &traits455, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.mxf8f6f4.block_scale.block32", &traits455, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.scale_d", &traits456, "tcgen05.mma.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.shared.scale_d.disable_output_lane.cg1", &traits457, "tcgen05.mma.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e64}, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.shared.scale_d.disable_output_lane.cg2", &traits458, "tcgen05.mma.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e68}, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared", &traits459, "tcgen05.mma.sp.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.disable_output_lane.cg1", &traits460, "tcgen05.mma.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e64}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.disable_output_lane.cg2", &traits461, "tcgen05.mma.sp.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e68}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4.block_scale", &traits462, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4.block_scale.block32", &traits462, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4nvf4.block_scale.block16", &traits462, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4nvf4.block_scale.block32", &traits462, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf8f6f4.block_scale", &traits463, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf8f6f4.block_scale.block32", &traits463, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.scale_d", &traits464, "tcgen05.mma.sp.cta_group::$?81|2).kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.scale_d.disable_output_lane.cg1", &traits465, "tcgen05.mma.sp.cta_group::1.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e74}, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.scale_d.disable_output_lane.cg2", &traits466, "tcgen05.mma.sp.cta_group::2.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e78}, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor", &traits467, "tcgen05.mma.sp.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.ashift", &traits468, "tcgen05.mma.sp.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg1", &traits469, "tcgen05.mma.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e64}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg1.ashift", &traits470, "tcgen05.mma.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e64}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg2", &traits471, "tcgen05.mma.sp.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e68}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg2.ashift", &traits472, "tcgen05.mma.sp.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e68}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4.block_scale", &traits473, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4.block_scale.block32", &traits473, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4nvf4.block_scale.block16", &traits473, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4nvf4.block_scale.block32", &traits473, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf8f6f4.block_scale", &traits474, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf8f6f4.block_scale.block32", &traits474, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d", &traits475, "tcgen05.mma.sp.cta_group::$?81|2).kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.ashift", &traits476, "tcgen05.mma.sp.cta_group::$?81|2).kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg1", &traits477, "tcgen05.mma.sp.cta_group::1.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e74}, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg1.ashift", &traits478, "tcgen05.mma.sp.cta_group::1.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e74}, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg2", &traits479, "tcgen05.mma.sp.cta_group::2.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e78}, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg2.ashift", &traits480, "tcgen05.mma.sp.cta_group::2.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e78}, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.tensor", &traits481, "tcgen05.mma.cta_group::$?61|2).kind::$?5f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.ashift", &traits482, "tcgen05.mma.cta_group::$?61|2).kind::$?5f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg1", &traits483, "tcgen05.mma.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e54}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg1.ashift", &traits484, "tcgen05.mma.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e54}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg2", &traits485, "tcgen05.mma.cta_group::2.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e58}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg2.ashift", &traits486, "tcgen05.mma.cta_group::2.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e58}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.mxf4.block_scale", &traits487, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.mxf4.block_scale.block32", &traits487, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.mxf4nvf4.block_scale.block16", &traits487, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.mxf4nvf4.block_scale.block32", &traits487, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.mxf8f6f4.block_scale", &traits487, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.mxf8f6f4.block_scale.block32", &traits487, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.scale_d", &traits488, "tcgen05.mma.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.ashift", &traits489, "tcgen05.mma.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg1", &traits490, "tcgen05.mma.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e64}, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg1.ashift", &traits491, "tcgen05.mma.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e64}, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg2", &traits492, "tcgen05.mma.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e68}, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg2.ashift", &traits493, "tcgen05.mma.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e68}, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.ws.shared", &traits494, "tcgen05.mma.ws.cta_group::1.kind::$?5f16|tf32|f8f6f4|i8).collector::b$i6::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.ws.shared.zero_col_mask", &traits495, "tcgen05.mma.ws.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41, $r51;"},
-	{"llvm.nvvm.tcgen05.mma.ws.sp.shared", &traits496, "tcgen05.mma.ws.sp.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.ws.sp.shared.zero_col_mask", &traits497, "tcgen05.mma.ws.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::b$i8::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41, $r61;"},
-	{"llvm.nvvm.tcgen05.mma.ws.sp.tensor", &traits498, "tcgen05.mma.ws.sp.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.ws.sp.tensor.zero_col_mask", &traits499, "tcgen05.mma.ws.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::b$i8::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41, $r61;"},
-	{"llvm.nvvm.tcgen05.mma.ws.tensor", &traits500, "tcgen05.mma.ws.cta_group::1.kind::$?5f16|tf32|f8f6f4|i8).collector::b$i6::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.ws.tensor.zero_col_mask", &traits501, "tcgen05.mma.ws.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41, $r51;"},
-	{"llvm.nvvm.tcgen05.relinq.alloc.permit.cg1", &traits435, "tcgen05.relinquish_alloc_permit.cta_group::1.sync.aligned;"},
-	{"llvm.nvvm.tcgen05.relinq.alloc.permit.cg2", &traits435, "tcgen05.relinquish_alloc_permit.cta_group::2.sync.aligned;"},
-	{"llvm.nvvm.tcgen05.shift.down.cg1", &traits502, "tcgen05.shift.cta_group::1.down $a0;"},
-	{"llvm.nvvm.tcgen05.shift.down.cg2", &traits502, "tcgen05.shift.cta_group::2.down $a0;"},
-	{"llvm.nvvm.tcgen05.st.16x128b.x1", &traits503, "tcgen05.st.sync.aligned.16x128b.x1$?2|.unpack::16b).b32 $a0, {$e12};"},
-	{"llvm.nvvm.tcgen05.st.16x128b.x16", &traits504, "tcgen05.st.sync.aligned.16x128b.x16$?2|.unpack::16b).b32 $a0, {$e1P};"},
-	{"llvm.nvvm.tcgen05.st.16x128b.x2", &traits505, "tcgen05.st.sync.aligned.16x128b.x2$?2|.unpack::16b).b32 $a0, {$e14};"},
-	{"llvm.nvvm.tcgen05.st.16x128b.x32", &traits506, "tcgen05.st.sync.aligned.16x128b.x32$?2|.unpack::16b).b32 $a0, {$e1p};"},
-	{"llvm.nvvm.tcgen05.st.16x128b.x4", &traits507, "tcgen05.st.sync.aligned.16x128b.x4$?2|.unpack::16b).b32 $a0, {$e18};"},
-	{"llvm.nvvm.tcgen05.st.16x128b.x64", &traits508, "tcgen05.st.sync.aligned.16x128b.x64$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
-	{"llvm.nvvm.tcgen05.st.16x128b.x8", &traits509, "tcgen05.st.sync.aligned.16x128b.x8$?2|.unpack::16b).b32 $a0, {$e1@};"},
-	{"llvm.nvvm.tcgen05.st.16x256b.x1", &traits505, "tcgen05.st.sync.aligned.16x256b.x1$?2|.unpack::16b).b32 $a0, {$e14};"},
-	{"llvm.nvvm.tcgen05.st.16x256b.x16", &traits506, "tcgen05.st.sync.aligned.16x256b.x16$?2|.unpack::16b).b32 $a0, {$e1p};"},
-	{"llvm.nvvm.tcgen05.st.16x256b.x2", &traits507, "tcgen05.st.sync.aligned.16x256b.x2$?2|.unpack::16b).b32 $a0, {$e18};"},
-	{"llvm.nvvm.tcgen05.st.16x256b.x32", &traits508, "tcgen05.st.sync.aligned.16x256b.x32$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
-	{"llvm.nvvm.tcgen05.st.16x256b.x4", &traits509, "tcgen05.st.sync.aligned.16x256b.x4$?2|.unpack::16b).b32 $a0, {$e1@};"},
-	{"llvm.nvvm.tcgen05.st.16x256b.x8", &traits504, "tcgen05.st.sync.aligned.16x256b.x8$?2|.unpack::16b).b32 $a0, {$e1P};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x1", &traits510, "tcgen05.st.sync.aligned.16x32bx2.x1$?3|.unpack::16b).b32 $a0, $i1, {$r21};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x128", &traits511, "tcgen05.st.sync.aligned.16x32bx2.x128$?3|.unpack::16b).b32 $a0, $i1, {$e2\xb0};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x16", &traits512, "tcgen05.st.sync.aligned.16x32bx2.x16$?3|.unpack::16b).b32 $a0, $i1, {$e2@};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x2", &traits513, "tcgen05.st.sync.aligned.16x32bx2.x2$?3|.unpack::16b).b32 $a0, $i1, {$e22};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x32", &traits514, "tcgen05.st.sync.aligned.16x32bx2.x32$?3|.unpack::16b).b32 $a0, $i1, {$e2P};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x4", &traits515, "tcgen05.st.sync.aligned.16x32bx2.x4$?3|.unpack::16b).b32 $a0, $i1, {$e24};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x64", &traits516, "tcgen05.st.sync.aligned.16x32bx2.x64$?3|.unpack::16b).b32 $a0, $i1, {$e2p};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x8", &traits517, "tcgen05.st.sync.aligned.16x32bx2.x8$?3|.unpack::16b).b32 $a0, $i1, {$e28};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x1", &traits518, "tcgen05.st.sync.aligned.16x64b.x1$?2|.unpack::16b).b32 $a0, {$r11};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x128", &traits508, "tcgen05.st.sync.aligned.16x64b.x128$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x16", &traits509, "tcgen05.st.sync.aligned.16x64b.x16$?2|.unpack::16b).b32 $a0, {$e1@};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x2", &traits503, "tcgen05.st.sync.aligned.16x64b.x2$?2|.unpack::16b).b32 $a0, {$e12};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x32", &traits504, "tcgen05.st.sync.aligned.16x64b.x32$?2|.unpack::16b).b32 $a0, {$e1P};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x4", &traits505, "tcgen05.st.sync.aligned.16x64b.x4$?2|.unpack::16b).b32 $a0, {$e14};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x64", &traits506, "tcgen05.st.sync.aligned.16x64b.x64$?2|.unpack::16b).b32 $a0, {$e1p};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x8", &traits507, "tcgen05.st.sync.aligned.16x64b.x8$?2|.unpack::16b).b32 $a0, {$e18};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x1", &traits518, "tcgen05.st.sync.aligned.32x32b.x1$?2|.unpack::16b).b32 $a0, {$r11};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x128", &traits508, "tcgen05.st.sync.aligned.32x32b.x128$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x16", &traits509, "tcgen05.st.sync.aligned.32x32b.x16$?2|.unpack::16b).b32 $a0, {$e1@};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x2", &traits503, "tcgen05.st.sync.aligned.32x32b.x2$?2|.unpack::16b).b32 $a0, {$e12};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x32", &traits504, "tcgen05.st.sync.aligned.32x32b.x32$?2|.unpack::16b).b32 $a0, {$e1P};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x4", &traits505, "tcgen05.st.sync.aligned.32x32b.x4$?2|.unpack::16b).b32 $a0, {$e14};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x64", &traits506, "tcgen05.st.sync.aligned.32x32b.x64$?2|.unpack::16b).b32 $a0, {$e1p};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x8", &traits507, "tcgen05.st.sync.aligned.32x32b.x8$?2|.unpack::16b).b32 $a0, {$e18};"},
-	{"llvm.nvvm.tcgen05.wait.ld", &traits435, "tcgen05.wait::ld.sync.aligned;"},
-	{"llvm.nvvm.tcgen05.wait.st", &traits435, "tcgen05.wait::st.sync.aligned;"},
-	{"llvm.nvvm.tensormap.replace.box.dim", &traits519, "tensormap.replace.tile.box_dim.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.box.dim", &traits520, "tensormap.replace.tile.box_dim.global.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.box.dim", &traits521, "tensormap.replace.tile.box_dim.shared::cta.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.element.stride", &traits519, "tensormap.replace.tile.element_stride.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.element.stride", &traits520, "tensormap.replace.tile.element_stride.global.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.element.stride", &traits521, "tensormap.replace.tile.element_stride.shared::cta.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.elemtype", &traits522, "tensormap.replace.tile.elemtype.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.elemtype", &traits523, "tensormap.replace.tile.elemtype.global.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.elemtype", &traits524, "tensormap.replace.tile.elemtype.shared::cta.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.fill.mode", &traits525, "tensormap.replace.tile.fill_mode.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.fill.mode", &traits526, "tensormap.replace.tile.fill_mode.global.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.fill.mode", &traits527, "tensormap.replace.tile.fill_mode.shared::cta.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.global.address", &traits528, "tensormap.replace.tile.global_address.b1024.b64 $a0, $v11;"},
-	{"llvm.nvvm.tensormap.replace.global.address", &traits529, "tensormap.replace.tile.global_address.global.b1024.b64 $a0, $v11;"},
-	{"llvm.nvvm.tensormap.replace.global.address", &traits530, "tensormap.replace.tile.global_address.shared::cta.b1024.b64 $a0, $v11;"},
-	{"llvm.nvvm.tensormap.replace.global.dim", &traits519, "tensormap.replace.tile.global_dim.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.global.dim", &traits520, "tensormap.replace.tile.global_dim.global.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.global.dim", &traits521, "tensormap.replace.tile.global_dim.shared::cta.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.global.stride", &traits531, "tensormap.replace.tile.global_stride.b1024.b64 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.global.stride", &traits532, "tensormap.replace.tile.global_stride.global.b1024.b64 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.global.stride", &traits533, "tensormap.replace.tile.global_stride.shared::cta.b1024.b64 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.interleave.layout", &traits534, "tensormap.replace.tile.interleave_layout.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.interleave.layout", &traits535, "tensormap.replace.tile.interleave_layout.global.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.interleave.layout", &traits536, "tensormap.replace.tile.interleave_layout.shared::cta.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.rank", &traits537, "tensormap.replace.tile.rank.b1024.b32 $a0, $v11;"},
-	{"llvm.nvvm.tensormap.replace.rank", &traits538, "tensormap.replace.tile.rank.global.b1024.b32 $a0, $v11;"},
-	{"llvm.nvvm.tensormap.replace.rank", &traits539, "tensormap.replace.tile.rank.shared::cta.b1024.b32 $a0, $v11;"},
-	{"llvm.nvvm.tensormap.replace.swizzle.atomicity", &traits540, "tensormap.replace.tile.swizzle_atomicity.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.swizzle.atomicity", &traits541, "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.swizzle.atomicity", &traits542, "tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.swizzle.mode", &traits543, "tensormap.replace.tile.swizzle_mode.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.swizzle.mode", &traits544, "tensormap.replace.tile.swizzle_mode.global.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.swizzle.mode", &traits545, "tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tex.1d.array.grad.v4f32.f32", &traits546, "tex.grad.a1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], {$r41}, {$r51};"},
-	{"llvm.nvvm.tex.1d.array.grad.v4s32.f32", &traits547, "tex.grad.a1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], {$r41}, {$r51};"},
-	{"llvm.nvvm.tex.1d.array.grad.v4u32.f32", &traits547, "tex.grad.a1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], {$r41}, {$r51};"},
-	{"llvm.nvvm.tex.1d.array.level.v4f32.f32", &traits548, "tex.level.a1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], $r41;"},
-	{"llvm.nvvm.tex.1d.array.level.v4s32.f32", &traits549, "tex.level.a1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], $r41;"},
-	{"llvm.nvvm.tex.1d.array.level.v4u32.f32", &traits549, "tex.level.a1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], $r41;"},
-	{"llvm.nvvm.tex.1d.array.v4f32.f32", &traits550, "tex.a1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
-	{"llvm.nvvm.tex.1d.array.v4f32.s32", &traits551, "tex.a1d.v4.f32.s32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
-	{"llvm.nvvm.tex.1d.array.v4s32.f32", &traits552, "tex.a1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
-	{"llvm.nvvm.tex.1d.array.v4s32.s32", &traits553, "tex.a1d.v4.s32.s32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
-	{"llvm.nvvm.tex.1d.array.v4u32.f32", &traits552, "tex.a1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
-	{"llvm.nvvm.tex.1d.array.v4u32.s32", &traits553, "tex.a1d.v4.u32.s32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
-	{"llvm.nvvm.tex.1d.grad.v4f32.f32", &traits554, "tex.grad.1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21}], {$r31}, {$r41};"},
-	{"llvm.nvvm.tex.1d.grad.v4s32.f32", &traits555, "tex.grad.1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21}], {$r31}, {$r41};"},
-	{"llvm.nvvm.tex.1d.grad.v4u32.f32", &traits555, "tex.grad.1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21}], {$r31}, {$r41};"},
-	{"llvm.nvvm.tex.1d.level.v4f32.f32", &traits556, "tex.level.1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21}], $r31;"},
-	{"llvm.nvvm.tex.1d.level.v4s32.f32", &traits557, "tex.level.1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21}], $r31;"},
-	{"llvm.nvvm.tex.1d.level.v4u32.f32", &traits557, "tex.level.1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21}], $r31;"},
-	{"llvm.nvvm.tex.1d.v4f32.f32", &traits558, "tex.1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21}];"},
-	{"llvm.nvvm.tex.1d.v4f32.s32", &traits559, "tex.1d.v4.f32.s32 {$d04}, [$r01, $r11, {$r21}];"},
-	{"llvm.nvvm.tex.1d.v4s32.f32", &traits560, "tex.1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21}];"},
-	{"llvm.nvvm.tex.1d.v4s32.s32", &traits561, "tex.1d.v4.s32.s32 {$d04}, [$r01, $r11, {$r21}];"},
-	{"llvm.nvvm.tex.1d.v4u32.f32", &traits560, "tex.1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21}];"},
-	{"llvm.nvvm.tex.1d.v4u32.s32", &traits561, "tex.1d.v4.u32.s32 {$d04}, [$r01, $r11, {$r21}];"},
-	{"llvm.nvvm.tex.2d.array.grad.v4f32.f32", &traits562, "tex.grad.a2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], {$r52}, {$r72};"},
-	{"llvm.nvvm.tex.2d.array.grad.v4s32.f32", &traits563, "tex.grad.a2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], {$r52}, {$r72};"},
-	{"llvm.nvvm.tex.2d.array.grad.v4u32.f32", &traits563, "tex.grad.a2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], {$r52}, {$r72};"},
-	{"llvm.nvvm.tex.2d.array.level.v4f32.f32", &traits546, "tex.level.a2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], $r51;"},
-	{"llvm.nvvm.tex.2d.array.level.v4s32.f32", &traits547, "tex.level.a2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], $r51;"},
-	{"llvm.nvvm.tex.2d.array.level.v4u32.f32", &traits547, "tex.level.a2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], $r51;"},
-	{"llvm.nvvm.tex.2d.array.v4f32.f32", &traits548, "tex.a2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
-	{"llvm.nvvm.tex.2d.array.v4f32.s32", &traits564, "tex.a2d.v4.f32.s32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
-	{"llvm.nvvm.tex.2d.array.v4s32.f32", &traits549, "tex.a2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
-	{"llvm.nvvm.tex.2d.array.v4s32.s32", &traits565, "tex.a2d.v4.s32.s32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
-	{"llvm.nvvm.tex.2d.array.v4u32.f32", &traits549, "tex.a2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
-	{"llvm.nvvm.tex.2d.array.v4u32.s32", &traits565, "tex.a2d.v4.u32.s32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
-	{"llvm.nvvm.tex.2d.grad.v4f32.f32", &traits566, "tex.grad.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}], {$r42}, {$r62};"},
-	{"llvm.nvvm.tex.2d.grad.v4s32.f32", &traits567, "tex.grad.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}], {$r42}, {$r62};"},
-	{"llvm.nvvm.tex.2d.grad.v4u32.f32", &traits567, "tex.grad.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}], {$r42}, {$r62};"},
-	{"llvm.nvvm.tex.2d.level.v4f32.f32", &traits554, "tex.level.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}], $r41;"},
-	{"llvm.nvvm.tex.2d.level.v4s32.f32", &traits555, "tex.level.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}], $r41;"},
-	{"llvm.nvvm.tex.2d.level.v4u32.f32", &traits555, "tex.level.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}], $r41;"},
-	{"llvm.nvvm.tex.2d.v4f32.f32", &traits556, "tex.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tex.2d.v4f32.s32", &traits551, "tex.2d.v4.f32.s32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tex.2d.v4s32.f32", &traits557, "tex.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tex.2d.v4s32.s32", &traits553, "tex.2d.v4.s32.s32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tex.2d.v4u32.f32", &traits557, "tex.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tex.2d.v4u32.s32", &traits553, "tex.2d.v4.u32.s32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tex.3d.grad.v4f32.f32", &traits568, "tex.grad.3d.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], {$r53, $r71}, {$r83, $r:1};"},
-	{"llvm.nvvm.tex.3d.grad.v4s32.f32", &traits569, "tex.grad.3d.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], {$r53, $r71}, {$r83, $r:1};"},
-	{"llvm.nvvm.tex.3d.grad.v4u32.f32", &traits569, "tex.grad.3d.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], {$r53, $r71}, {$r83, $r:1};"},
-	{"llvm.nvvm.tex.3d.level.v4f32.f32", &traits570, "tex.level.3d.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
-	{"llvm.nvvm.tex.3d.level.v4s32.f32", &traits571, "tex.level.3d.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
-	{"llvm.nvvm.tex.3d.level.v4u32.f32", &traits571, "tex.level.3d.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
-	{"llvm.nvvm.tex.3d.v4f32.f32", &traits554, "tex.3d.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.3d.v4f32.s32", &traits564, "tex.3d.v4.f32.s32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.3d.v4s32.f32", &traits555, "tex.3d.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.3d.v4s32.s32", &traits565, "tex.3d.v4.s32.s32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.3d.v4u32.f32", &traits555, "tex.3d.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.3d.v4u32.s32", &traits565, "tex.3d.v4.u32.s32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.cube.array.level.v4f32.f32", &traits572, "tex.level.acube.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r33}], $r61;"},
-	{"llvm.nvvm.tex.cube.array.level.v4s32.f32", &traits573, "tex.level.acube.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r33}], $r61;"},
-	{"llvm.nvvm.tex.cube.array.level.v4u32.f32", &traits573, "tex.level.acube.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r33}], $r61;"},
-	{"llvm.nvvm.tex.cube.array.v4f32.f32", &traits546, "tex.acube.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r33}];"},
-	{"llvm.nvvm.tex.cube.array.v4s32.f32", &traits547, "tex.acube.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r33}];"},
-	{"llvm.nvvm.tex.cube.array.v4u32.f32", &traits547, "tex.acube.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r33}];"},
-	{"llvm.nvvm.tex.cube.level.v4f32.f32", &traits570, "tex.level.cube.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
-	{"llvm.nvvm.tex.cube.level.v4s32.f32", &traits571, "tex.level.cube.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
-	{"llvm.nvvm.tex.cube.level.v4u32.f32", &traits571, "tex.level.cube.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
-	{"llvm.nvvm.tex.cube.v4f32.f32", &traits554, "tex.cube.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.cube.v4s32.f32", &traits555, "tex.cube.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.cube.v4u32.f32", &traits555, "tex.cube.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.unified.1d.array.grad.v4f32.f32", &traits574, "tex.grad.a1d.v4.f32.f32 {$d04}, [$r01, {$r11, $r21}], {$r31}, {$r41};"},
-	{"llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32", &traits575, "tex.grad.a1d.v4.s32.f32 {$d04}, [$r01, {$r11, $r21}], {$r31}, {$r41};"},
-	{"llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32", &traits575, "tex.grad.a1d.v4.u32.f32 {$d04}, [$r01, {$r11, $r21}], {$r31}, {$r41};"},
-	{"llvm.nvvm.tex.unified.1d.array.level.v4f32.f32", &traits576, "tex.level.a1d.v4.f32.f32 {$d04}, [$r01, {$r11, $r21}], $r31;"},
-	{"llvm.nvvm.tex.unified.1d.array.level.v4s32.f32", &traits577, "tex.level.a1d.v4.s32.f32 {$d04}, [$r01, {$r11, $r21}], $r31;"},
-	{"llvm.nvvm.tex.unified.1d.array.level.v4u32.f32", &traits577, "tex.level.a1d.v4.u32.f32 {$d04}, [$r01, {$r11, $r21}], $r31;"},
-	{"llvm.nvvm.tex.unified.1d.array.v4f32.f32", &traits578, "tex.a1d.v4.f32.f32 {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.tex.unified.1d.array.v4f32.s32", &traits579, "tex.a1d.v4.f32.s32 {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.tex.unified.1d.array.v4s32.f32", &traits580, "tex.a1d.v4.s32.f32 {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.tex.unified.1d.array.v4s32.s32", &traits581, "tex.a1d.v4.s32.s32 {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.tex.unified.1d.array.v4u32.f32", &traits580, "tex.a1d.v4.u32.f32 {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.tex.unified.1d.array.v4u32.s32", &traits581, "tex.a1d.v4.u32.s32 {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.tex.unified.1d.grad.v4f32.f32", &traits582, "tex.grad.1d.v4.f32.f32 {$d04}, [$r01, {$r11}], {$r21}, {$r31};"},
-	{"llvm.nvvm.tex.unified.1d.grad.v4s32.f32", &traits583, "tex.grad.1d.v4.s32.f32 {$d04}, [$r01, {$r11}], {$r21}, {$r31};"},
-	{"llvm.nvvm.tex.unified.1d.grad.v4u32.f32", &traits583, "tex.grad.1d.v4.u32.f32 {$d04}, [$r01, {$r11}], {$r21}, {$r31};"},
-	{"llvm.nvvm.tex.unified.1d.level.v4f32.f32", &traits584, "tex.level.1d.v4.f32.f32 {$d04}, [$r01, {$r11}], $r21;"},
-	{"llvm.nvvm.tex.unified.1d.level.v4s32.f32", &traits585, "tex.level.1d.v4.s32.f32 {$d04}, [$r01, {$r11}], $r21;"},
-	{"llvm.nvvm.tex.unified.1d.level.v4u32.f32", &traits585, "tex.level.1d.v4.u32.f32 {$d04}, [$r01, {$r11}], $r21;"},
-	{"llvm.nvvm.tex.unified.1d.v4f32.f32", &traits586, "tex.1d.v4.f32.f32 {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.tex.unified.1d.v4f32.s32", &traits587, "tex.1d.v4.f32.s32 {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.tex.unified.1d.v4s32.f32", &traits588, "tex.1d.v4.s32.f32 {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.tex.unified.1d.v4s32.s32", &traits589, "tex.1d.v4.s32.s32 {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.tex.unified.1d.v4u32.f32", &traits588, "tex.1d.v4.u32.f32 {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.tex.unified.1d.v4u32.s32", &traits589, "tex.1d.v4.u32.s32 {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.tex.unified.2d.array.grad.v4f32.f32", &traits590, "tex.grad.a2d.v4.f32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], {$r42}, {$r62};"},
-	{"llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32", &traits591, "tex.grad.a2d.v4.s32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], {$r42}, {$r62};"},
-	{"llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32", &traits591, "tex.grad.a2d.v4.u32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], {$r42}, {$r62};"},
-	{"llvm.nvvm.tex.unified.2d.array.level.v4f32.f32", &traits574, "tex.level.a2d.v4.f32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.2d.array.level.v4s32.f32", &traits575, "tex.level.a2d.v4.s32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.2d.array.level.v4u32.f32", &traits575, "tex.level.a2d.v4.u32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.2d.array.v4f32.f32", &traits576, "tex.a2d.v4.f32.f32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.tex.unified.2d.array.v4f32.s32", &traits592, "tex.a2d.v4.f32.s32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.tex.unified.2d.array.v4s32.f32", &traits577, "tex.a2d.v4.s32.f32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.tex.unified.2d.array.v4s32.s32", &traits593, "tex.a2d.v4.s32.s32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.tex.unified.2d.array.v4u32.f32", &traits577, "tex.a2d.v4.u32.f32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.tex.unified.2d.array.v4u32.s32", &traits593, "tex.a2d.v4.u32.s32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.tex.unified.2d.grad.v4f32.f32", &traits594, "tex.grad.2d.v4.f32.f32 {$d04}, [$r01, {$r12}], {$r32}, {$r52};"},
-	{"llvm.nvvm.tex.unified.2d.grad.v4s32.f32", &traits595, "tex.grad.2d.v4.s32.f32 {$d04}, [$r01, {$r12}], {$r32}, {$r52};"},
-	{"llvm.nvvm.tex.unified.2d.grad.v4u32.f32", &traits595, "tex.grad.2d.v4.u32.f32 {$d04}, [$r01, {$r12}], {$r32}, {$r52};"},
-	{"llvm.nvvm.tex.unified.2d.level.v4f32.f32", &traits582, "tex.level.2d.v4.f32.f32 {$d04}, [$r01, {$r12}], $r31;"},
-	{"llvm.nvvm.tex.unified.2d.level.v4s32.f32", &traits583, "tex.level.2d.v4.s32.f32 {$d04}, [$r01, {$r12}], $r31;"},
-	{"llvm.nvvm.tex.unified.2d.level.v4u32.f32", &traits583, "tex.level.2d.v4.u32.f32 {$d04}, [$r01, {$r12}], $r31;"},
-	{"llvm.nvvm.tex.unified.2d.v4f32.f32", &traits584, "tex.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tex.unified.2d.v4f32.s32", &traits579, "tex.2d.v4.f32.s32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tex.unified.2d.v4s32.f32", &traits585, "tex.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tex.unified.2d.v4s32.s32", &traits581, "tex.2d.v4.s32.s32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tex.unified.2d.v4u32.f32", &traits585, "tex.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tex.unified.2d.v4u32.s32", &traits581, "tex.2d.v4.u32.s32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tex.unified.3d.grad.v4f32.f32", &traits596, "tex.grad.3d.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
-	{"llvm.nvvm.tex.unified.3d.grad.v4s32.f32", &traits597, "tex.grad.3d.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
-	{"llvm.nvvm.tex.unified.3d.grad.v4u32.f32", &traits597, "tex.grad.3d.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
-	{"llvm.nvvm.tex.unified.3d.level.v4f32.f32", &traits598, "tex.level.3d.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.3d.level.v4s32.f32", &traits599, "tex.level.3d.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.3d.level.v4u32.f32", &traits599, "tex.level.3d.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.3d.v4f32.f32", &traits582, "tex.3d.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.3d.v4f32.s32", &traits592, "tex.3d.v4.f32.s32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.3d.v4s32.f32", &traits583, "tex.3d.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.3d.v4s32.s32", &traits593, "tex.3d.v4.s32.s32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.3d.v4u32.f32", &traits583, "tex.3d.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.3d.v4u32.s32", &traits593, "tex.3d.v4.u32.s32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.cube.array.grad.v4f32.f32", &traits600, "tex.grad.acube.v4.f32.f32 {$d04}, [$r01, {$r11, $r23}], {$r53, $r71}, {$r83, $r:1};"},
-	{"llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32", &traits601, "tex.grad.acube.v4.s32.f32 {$d04}, [$r01, {$r11, $r23}], {$r53, $r71}, {$r83, $r:1};"},
-	{"llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32", &traits601, "tex.grad.acube.v4.u32.f32 {$d04}, [$r01, {$r11, $r23}], {$r53, $r71}, {$r83, $r:1};"},
-	{"llvm.nvvm.tex.unified.cube.array.level.v4f32.f32", &traits602, "tex.level.acube.v4.f32.f32 {$d04}, [$r01, {$r11, $r23}], $r51;"},
-	{"llvm.nvvm.tex.unified.cube.array.level.v4s32.f32", &traits603, "tex.level.acube.v4.s32.f32 {$d04}, [$r01, {$r11, $r23}], $r51;"},
-	{"llvm.nvvm.tex.unified.cube.array.level.v4u32.f32", &traits603, "tex.level.acube.v4.u32.f32 {$d04}, [$r01, {$r11, $r23}], $r51;"},
-	{"llvm.nvvm.tex.unified.cube.array.v4f32.f32", &traits574, "tex.acube.v4.f32.f32 {$d04}, [$r01, {$r11, $r23}];"},
-	{"llvm.nvvm.tex.unified.cube.array.v4s32.f32", &traits575, "tex.acube.v4.s32.f32 {$d04}, [$r01, {$r11, $r23}];"},
-	{"llvm.nvvm.tex.unified.cube.array.v4u32.f32", &traits575, "tex.acube.v4.u32.f32 {$d04}, [$r01, {$r11, $r23}];"},
-	{"llvm.nvvm.tex.unified.cube.grad.v4f32.f32", &traits604, "tex.grad.cube.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
-	{"llvm.nvvm.tex.unified.cube.grad.v4s32.f32", &traits605, "tex.grad.cube.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
-	{"llvm.nvvm.tex.unified.cube.grad.v4u32.f32", &traits605, "tex.grad.cube.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
-	{"llvm.nvvm.tex.unified.cube.level.v4f32.f32", &traits598, "tex.level.cube.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.cube.level.v4s32.f32", &traits599, "tex.level.cube.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.cube.level.v4u32.f32", &traits599, "tex.level.cube.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.cube.v4f32.f32", &traits582, "tex.cube.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.cube.v4s32.f32", &traits583, "tex.cube.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.cube.v4u32.f32", &traits583, "tex.cube.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.texsurf.handle", &traits606, ""},
-	{"llvm.nvvm.texsurf.handle.internal", &traits607, ""},
-	{"llvm.nvvm.tld4.a.2d.v4f32.f32", &traits556, "tld4.a.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.a.2d.v4s32.f32", &traits557, "tld4.a.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.a.2d.v4u32.f32", &traits557, "tld4.a.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.b.2d.v4f32.f32", &traits556, "tld4.b.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.b.2d.v4s32.f32", &traits557, "tld4.b.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.b.2d.v4u32.f32", &traits557, "tld4.b.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.g.2d.v4f32.f32", &traits556, "tld4.g.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.g.2d.v4s32.f32", &traits557, "tld4.g.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.g.2d.v4u32.f32", &traits557, "tld4.g.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.r.2d.v4f32.f32", &traits556, "tld4.r.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.r.2d.v4s32.f32", &traits557, "tld4.r.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.r.2d.v4u32.f32", &traits557, "tld4.r.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.unified.a.2d.v4f32.f32", &traits584, "tld4.a.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.a.2d.v4s32.f32", &traits585, "tld4.a.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.a.2d.v4u32.f32", &traits585, "tld4.a.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.b.2d.v4f32.f32", &traits584, "tld4.b.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.b.2d.v4s32.f32", &traits585, "tld4.b.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.b.2d.v4u32.f32", &traits585, "tld4.b.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.g.2d.v4f32.f32", &traits584, "tld4.g.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.g.2d.v4s32.f32", &traits585, "tld4.g.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.g.2d.v4u32.f32", &traits585, "tld4.g.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.r.2d.v4f32.f32", &traits584, "tld4.r.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.r.2d.v4s32.f32", &traits585, "tld4.r.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.r.2d.v4u32.f32", &traits585, "tld4.r.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.trunc.d", &traits31, "cvt.rzi.f64.f64 $d01, $v01;"},
-	{"llvm.nvvm.trunc.f", &traits32, "cvt.rzi.f32.f32 $d01, $v01;"},
-	{"llvm.nvvm.trunc.ftz.f", &traits32, "cvt.rzi.ftz.f32.f32 $d01, $v01;"},
-	{"llvm.nvvm.txq.array.size", &traits398, "txq.array_size.b32 $d01, [$r01];"},
-	{"llvm.nvvm.txq.channel.data.type", &traits399, "txq.channel_data_type.b32 $d01, [$r01];"},
-	{"llvm.nvvm.txq.channel.order", &traits399, "txq.channel_order.b32 $d01, [$r01];"},
-	{"llvm.nvvm.txq.depth", &traits399, "txq.depth.b32 $d01, [$r01];"},
-	{"llvm.nvvm.txq.height", &traits399, "txq.height.b32 $d01, [$r01];"},
-	{"llvm.nvvm.txq.num.mipmap.levels", &traits398, "txq.num_mipmap_levels.b32 $d01, [$r01];"},
-	{"llvm.nvvm.txq.num.samples", &traits398, "txq.num_samples.b32 $d01, [$r01];"},
-	{"llvm.nvvm.txq.width", &traits399, "txq.width.b32 $d01, [$r01];"},
-	{"llvm.nvvm.ue8m0x2.to.bf16x2", &traits608, "cvt.rn.bf16x2.ue8m0x2 $d01, $r01;"},
-	{"llvm.nvvm.ui2d.rm", &traits185, "cvt.rm.f64.u32 $d01, $v01;"},
-	{"llvm.nvvm.ui2d.rn", &traits185, "cvt.rn.f64.u32 $d01, $v01;"},
-	{"llvm.nvvm.ui2d.rp", &traits185, "cvt.rp.f64.u32 $d01, $v01;"},
-	{"llvm.nvvm.ui2d.rz", &traits185, "cvt.rz.f64.u32 $d01, $v01;"},
-	{"llvm.nvvm.ui2f.rm", &traits186, "cvt.rm.f32.u32 $d01, $v01;"},
-	{"llvm.nvvm.ui2f.rn", &traits186, "cvt.rn.f32.u32 $d01, $v01;"},
-	{"llvm.nvvm.ui2f.rp", &traits186, "cvt.rp.f32.u32 $d01, $v01;"},
-	{"llvm.nvvm.ui2f.rz", &traits186, "cvt.rz.f32.u32 $d01, $v01;"},
-	{"llvm.nvvm.ull2d.rm", &traits223, "cvt.rm.f64.u64 $d01, $v01;"},
-	{"llvm.nvvm.ull2d.rn", &traits223, "cvt.rn.f64.u64 $d01, $v01;"},
-	{"llvm.nvvm.ull2d.rp", &traits223, "cvt.rp.f64.u64 $d01, $v01;"},
-	{"llvm.nvvm.ull2d.rz", &traits223, "cvt.rz.f64.u64 $d01, $v01;"},
-	{"llvm.nvvm.ull2f.rm", &traits224, "cvt.rm.f32.u64 $d01, $v01;"},
-	{"llvm.nvvm.ull2f.rn", &traits224, "cvt.rn.f32.u64 $d01, $v01;"},
-	{"llvm.nvvm.ull2f.rp", &traits224, "cvt.rp.f32.u64 $d01, $v01;"},
-	{"llvm.nvvm.ull2f.rz", &traits224, "cvt.rz.f32.u64 $d01, $v01;"},
-	{"llvm.nvvm.vote.all", &traits609, "vote.all.pred $d01, $r01;"},
-	{"llvm.nvvm.vote.all.sync", &traits610, "vote.sync.all.pred $d01, $r11, $v01;"},
-	{"llvm.nvvm.vote.any", &traits609, "vote.any.pred $d01, $r01;"},
-	{"llvm.nvvm.vote.any.sync", &traits610, "vote.sync.any.pred $d01, $r11, $v01;"},
-	{"llvm.nvvm.vote.ballot", &traits611, "vote.ballot.b32 $d01, $r01;"},
-	{"llvm.nvvm.vote.ballot.sync", &traits612, "vote.sync.ballot.b32 $d01, $r11, $v01;"},
-	{"llvm.nvvm.vote.sync", &traits613, "vote.sync.all.pred $d11, $r21, $v01;\nvote.sync.any.pred $d11, $r21, $v01;\nvote.sync.uni.pred $d11, $r21, $v01;\nvote.sync.ballot.b32 $d01, $r21, $v01;"},
-	{"llvm.nvvm.vote.uni", &traits609, "vote.uni.pred $d01, $r01;"},
-	{"llvm.nvvm.vote.uni.sync", &traits610, "vote.sync.uni.pred $d01, $r11, $v01;"},
-	{"llvm.nvvm.wgmma.commit_group.sync.aligned", &traits614, "wgmma.commit_group.sync.aligned;"},
-	{"llvm.nvvm.wgmma.fence.sync.aligned", &traits614, "wgmma.fence.sync.aligned;"},
-	{"llvm.nvvm.wgmma.wait_group.sync.aligned", &traits615, "wgmma.wait_group.sync.aligned $i0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.bf16", &traits616, "wmma.load.a.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.f16", &traits617, "wmma.load.a.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.s8", &traits618, "wmma.load.a.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.bf16", &traits619, "wmma.load.a.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.f16", &traits620, "wmma.load.a.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.s8", &traits621, "wmma.load.a.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.u8", &traits621, "wmma.load.a.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.u8", &traits618, "wmma.load.a.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.bf16", &traits616, "wmma.load.a.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.f16", &traits617, "wmma.load.a.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.s8", &traits618, "wmma.load.a.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.bf16", &traits619, "wmma.load.a.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.f16", &traits620, "wmma.load.a.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.s8", &traits621, "wmma.load.a.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.u8", &traits621, "wmma.load.a.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.u8", &traits618, "wmma.load.a.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.bf16", &traits616, "wmma.load.b.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.f16", &traits617, "wmma.load.b.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.s8", &traits618, "wmma.load.b.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.bf16", &traits619, "wmma.load.b.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.f16", &traits620, "wmma.load.b.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.s8", &traits621, "wmma.load.b.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.u8", &traits621, "wmma.load.b.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.u8", &traits618, "wmma.load.b.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.bf16", &traits616, "wmma.load.b.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.f16", &traits617, "wmma.load.b.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.s8", &traits618, "wmma.load.b.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.bf16", &traits619, "wmma.load.b.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.f16", &traits620, "wmma.load.b.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.s8", &traits621, "wmma.load.b.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.u8", &traits621, "wmma.load.b.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.u8", &traits618, "wmma.load.b.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.col.f16", &traits622, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.col.f32", &traits623, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.col.s32", &traits624, "wmma.load.c.sync.aligned.col.m16n16k16$s0.s32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.col.stride.f16", &traits625, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.col.stride.f32", &traits626, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.col.stride.s32", &traits627, "wmma.load.c.sync.aligned.col.m16n16k16$s0.s32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.row.f16", &traits622, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.row.f32", &traits623, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.row.s32", &traits624, "wmma.load.c.sync.aligned.row.m16n16k16$s0.s32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.row.stride.f16", &traits625, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.row.stride.f32", &traits626, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.row.stride.s32", &traits627, "wmma.load.c.sync.aligned.row.m16n16k16$s0.s32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.bf16", &traits628, "wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f16.f16", &traits629, "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f16.f32", &traits630, "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f32.f16", &traits631, "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f32.f32", &traits632, "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.s8", &traits633, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.s8.satfinite", &traits633, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.u8", &traits633, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.u8.satfinite", &traits633, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.bf16", &traits628, "wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f16.f16", &traits629, "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f16.f32", &traits630, "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f32.f16", &traits631, "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f32.f32", &traits632, "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.s8", &traits633, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.s8.satfinite", &traits633, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.u8", &traits633, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.u8.satfinite", &traits633, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.bf16", &traits628, "wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f16", &traits629, "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f32", &traits630, "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f16", &traits631, "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f32", &traits632, "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.s8", &traits633, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.s8.satfinite", &traits633, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.u8", &traits633, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.u8.satfinite", &traits633, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.bf16", &traits628, "wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f16.f16", &traits629, "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f16.f32", &traits630, "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f32.f16", &traits631, "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f32.f32", &traits632, "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.s8", &traits633, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.s8.satfinite", &traits633, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.u8", &traits633, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.u8.satfinite", &traits633, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.col.f16", &traits634, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f16 $a0, {$r14};"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.col.f32", &traits635, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.col.s32", &traits636, "wmma.store.d.sync.aligned.col.m16n16k16$s0.s32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.col.stride.f16", &traits637, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f16 $a0, {$r14}, $v51;"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.col.stride.f32", &traits638, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.col.stride.s32", &traits639, "wmma.store.d.sync.aligned.col.m16n16k16$s0.s32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.row.f16", &traits634, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f16 $a0, {$r14};"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.row.f32", &traits635, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.row.s32", &traits636, "wmma.store.d.sync.aligned.row.m16n16k16$s0.s32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.row.stride.f16", &traits637, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f16 $a0, {$r14}, $v51;"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.row.stride.f32", &traits638, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.row.stride.s32", &traits639, "wmma.store.d.sync.aligned.row.m16n16k16$s0.s32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.a.col.stride.tf32", &traits619, "wmma.load.a.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.a.col.tf32", &traits616, "wmma.load.a.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.a.row.stride.tf32", &traits619, "wmma.load.a.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.a.row.tf32", &traits616, "wmma.load.a.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.b.col.stride.tf32", &traits619, "wmma.load.b.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.b.col.tf32", &traits616, "wmma.load.b.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.b.row.stride.tf32", &traits619, "wmma.load.b.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.b.row.tf32", &traits616, "wmma.load.b.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.c.col.f32", &traits640, "wmma.load.c.sync.aligned.col.m16n16k8$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.c.col.stride.f32", &traits641, "wmma.load.c.sync.aligned.col.m16n16k8$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.c.row.f32", &traits640, "wmma.load.c.sync.aligned.row.m16n16k8$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.c.row.stride.f32", &traits641, "wmma.load.c.sync.aligned.row.m16n16k8$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k8.mma.col.col.tf32", &traits628, "wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k8.mma.col.row.tf32", &traits628, "wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k8.mma.row.col.tf32", &traits628, "wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k8.mma.row.row.tf32", &traits628, "wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k8.store.d.col.f32", &traits642, "wmma.store.d.sync.aligned.col.m16n16k8$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m16n16k8.store.d.col.stride.f32", &traits643, "wmma.store.d.sync.aligned.col.m16n16k8$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m16n16k8.store.d.row.f32", &traits642, "wmma.store.d.sync.aligned.row.m16n16k8$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m16n16k8.store.d.row.stride.f32", &traits643, "wmma.store.d.sync.aligned.row.m16n16k8$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.bf16", &traits644, "wmma.load.a.sync.aligned.col.m32n8k16$s0.bf16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.f16", &traits617, "wmma.load.a.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.s8", &traits645, "wmma.load.a.sync.aligned.col.m32n8k16$s0.s8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.bf16", &traits646, "wmma.load.a.sync.aligned.col.m32n8k16$s0.bf16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.f16", &traits620, "wmma.load.a.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.s8", &traits647, "wmma.load.a.sync.aligned.col.m32n8k16$s0.s8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.u8", &traits647, "wmma.load.a.sync.aligned.col.m32n8k16$s0.u8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.u8", &traits645, "wmma.load.a.sync.aligned.col.m32n8k16$s0.u8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.bf16", &traits644, "wmma.load.a.sync.aligned.row.m32n8k16$s0.bf16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.f16", &traits617, "wmma.load.a.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.s8", &traits645, "wmma.load.a.sync.aligned.row.m32n8k16$s0.s8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.bf16", &traits646, "wmma.load.a.sync.aligned.row.m32n8k16$s0.bf16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.f16", &traits620, "wmma.load.a.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.s8", &traits647, "wmma.load.a.sync.aligned.row.m32n8k16$s0.s8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.u8", &traits647, "wmma.load.a.sync.aligned.row.m32n8k16$s0.u8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.u8", &traits645, "wmma.load.a.sync.aligned.row.m32n8k16$s0.u8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.bf16", &traits648, "wmma.load.b.sync.aligned.col.m32n8k16$s0.bf16 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.f16", &traits617, "wmma.load.b.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.s8", &traits649, "wmma.load.b.sync.aligned.col.m32n8k16$s0.s8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.bf16", &traits650, "wmma.load.b.sync.aligned.col.m32n8k16$s0.bf16 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.f16", &traits620, "wmma.load.b.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.s8", &traits651, "wmma.load.b.sync.aligned.col.m32n8k16$s0.s8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.u8", &traits651, "wmma.load.b.sync.aligned.col.m32n8k16$s0.u8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.u8", &traits649, "wmma.load.b.sync.aligned.col.m32n8k16$s0.u8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.bf16", &traits648, "wmma.load.b.sync.aligned.row.m32n8k16$s0.bf16 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.f16", &traits617, "wmma.load.b.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.s8", &traits649, "wmma.load.b.sync.aligned.row.m32n8k16$s0.s8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.bf16", &traits650, "wmma.load.b.sync.aligned.row.m32n8k16$s0.bf16 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.f16", &traits620, "wmma.load.b.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.s8", &traits651, "wmma.load.b.sync.aligned.row.m32n8k16$s0.s8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.u8", &traits651, "wmma.load.b.sync.aligned.row.m32n8k16$s0.u8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.u8", &traits649, "wmma.load.b.sync.aligned.row.m32n8k16$s0.u8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.col.f16", &traits622, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.col.f32", &traits623, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.col.s32", &traits624, "wmma.load.c.sync.aligned.col.m32n8k16$s0.s32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.col.stride.f16", &traits625, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.col.stride.f32", &traits626, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.col.stride.s32", &traits627, "wmma.load.c.sync.aligned.col.m32n8k16$s0.s32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.row.f16", &traits622, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.row.f32", &traits623, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.row.s32", &traits624, "wmma.load.c.sync.aligned.row.m32n8k16$s0.s32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.row.stride.f16", &traits625, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.row.stride.f32", &traits626, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.row.stride.s32", &traits627, "wmma.load.c.sync.aligned.row.m32n8k16$s0.s32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.bf16", &traits652, "wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f16.f16", &traits629, "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f16.f32", &traits630, "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f32.f16", &traits631, "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f32.f32", &traits632, "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.s8", &traits653, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.s8.satfinite", &traits653, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.u8", &traits653, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.u8.satfinite", &traits653, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.bf16", &traits652, "wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f16.f16", &traits629, "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f16.f32", &traits630, "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f32.f16", &traits631, "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f32.f32", &traits632, "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.s8", &traits653, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.s8.satfinite", &traits653, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.u8", &traits653, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.u8.satfinite", &traits653, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.bf16", &traits652, "wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f16.f16", &traits629, "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f16.f32", &traits630, "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f32.f16", &traits631, "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f32.f32", &traits632, "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.s8", &traits653, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.s8.satfinite", &traits653, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.u8", &traits653, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.u8.satfinite", &traits653, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.bf16", &traits652, "wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f16.f16", &traits629, "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f16.f32", &traits630, "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f32.f16", &traits631, "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f32.f32", &traits632, "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.s8", &traits653, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.s8.satfinite", &traits653, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.u8", &traits653, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.u8.satfinite", &traits653, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.col.f16", &traits634, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f16 $a0, {$r14};"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.col.f32", &traits635, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.col.s32", &traits636, "wmma.store.d.sync.aligned.col.m32n8k16$s0.s32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.col.stride.f16", &traits637, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f16 $a0, {$r14}, $v51;"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.col.stride.f32", &traits638, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.col.stride.s32", &traits639, "wmma.store.d.sync.aligned.col.m32n8k16$s0.s32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.row.f16", &traits634, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f16 $a0, {$r14};"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.row.f32", &traits635, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.row.s32", &traits636, "wmma.store.d.sync.aligned.row.m32n8k16$s0.s32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.row.stride.f16", &traits637, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f16 $a0, {$r14}, $v51;"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.row.stride.f32", &traits638, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.row.stride.s32", &traits639, "wmma.store.d.sync.aligned.row.m32n8k16$s0.s32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.bf16", &traits648, "wmma.load.a.sync.aligned.col.m8n32k16$s0.bf16 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.f16", &traits617, "wmma.load.a.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.s8", &traits649, "wmma.load.a.sync.aligned.col.m8n32k16$s0.s8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.bf16", &traits650, "wmma.load.a.sync.aligned.col.m8n32k16$s0.bf16 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.f16", &traits620, "wmma.load.a.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.s8", &traits651, "wmma.load.a.sync.aligned.col.m8n32k16$s0.s8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.u8", &traits651, "wmma.load.a.sync.aligned.col.m8n32k16$s0.u8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.u8", &traits649, "wmma.load.a.sync.aligned.col.m8n32k16$s0.u8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.bf16", &traits648, "wmma.load.a.sync.aligned.row.m8n32k16$s0.bf16 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.f16", &traits617, "wmma.load.a.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.s8", &traits649, "wmma.load.a.sync.aligned.row.m8n32k16$s0.s8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.bf16", &traits650, "wmma.load.a.sync.aligned.row.m8n32k16$s0.bf16 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.f16", &traits620, "wmma.load.a.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.s8", &traits651, "wmma.load.a.sync.aligned.row.m8n32k16$s0.s8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.u8", &traits651, "wmma.load.a.sync.aligned.row.m8n32k16$s0.u8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.u8", &traits649, "wmma.load.a.sync.aligned.row.m8n32k16$s0.u8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.bf16", &traits644, "wmma.load.b.sync.aligned.col.m8n32k16$s0.bf16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.f16", &traits617, "wmma.load.b.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.s8", &traits645, "wmma.load.b.sync.aligned.col.m8n32k16$s0.s8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.bf16", &traits646, "wmma.load.b.sync.aligned.col.m8n32k16$s0.bf16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.f16", &traits620, "wmma.load.b.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.s8", &traits647, "wmma.load.b.sync.aligned.col.m8n32k16$s0.s8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.u8", &traits647, "wmma.load.b.sync.aligned.col.m8n32k16$s0.u8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.u8", &traits645, "wmma.load.b.sync.aligned.col.m8n32k16$s0.u8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.bf16", &traits644, "wmma.load.b.sync.aligned.row.m8n32k16$s0.bf16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.f16", &traits617, "wmma.load.b.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.s8", &traits645, "wmma.load.b.sync.aligned.row.m8n32k16$s0.s8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.bf16", &traits646, "wmma.load.b.sync.aligned.row.m8n32k16$s0.bf16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.f16", &traits620, "wmma.load.b.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.s8", &traits647, "wmma.load.b.sync.aligned.row.m8n32k16$s0.s8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.u8", &traits647, "wmma.load.b.sync.aligned.row.m8n32k16$s0.u8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.u8", &traits645, "wmma.load.b.sync.aligned.row.m8n32k16$s0.u8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.col.f16", &traits622, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.col.f32", &traits623, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.col.s32", &traits624, "wmma.load.c.sync.aligned.col.m8n32k16$s0.s32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.col.stride.f16", &traits625, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.col.stride.f32", &traits626, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.col.stride.s32", &traits627, "wmma.load.c.sync.aligned.col.m8n32k16$s0.s32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.row.f16", &traits622, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.row.f32", &traits623, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.row.s32", &traits624, "wmma.load.c.sync.aligned.row.m8n32k16$s0.s32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.row.stride.f16", &traits625, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.row.stride.f32", &traits626, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.row.stride.s32", &traits627, "wmma.load.c.sync.aligned.row.m8n32k16$s0.s32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.bf16", &traits652, "wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f16.f16", &traits629, "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f16.f32", &traits630, "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f32.f16", &traits631, "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f32.f32", &traits632, "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.s8", &traits653, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.s8.satfinite", &traits653, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.u8", &traits653, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.u8.satfinite", &traits653, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.bf16", &traits652, "wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f16.f16", &traits629, "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f16.f32", &traits630, "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f32.f16", &traits631, "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f32.f32", &traits632, "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.s8", &traits653, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.s8.satfinite", &traits653, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.u8", &traits653, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.u8.satfinite", &traits653, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.bf16", &traits652, "wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f16.f16", &traits629, "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f16.f32", &traits630, "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f32.f16", &traits631, "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f32.f32", &traits632, "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.s8", &traits653, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.s8.satfinite", &traits653, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.u8", &traits653, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.u8.satfinite", &traits653, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.bf16", &traits652, "wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f16.f16", &traits629, "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f16.f32", &traits630, "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f32.f16", &traits631, "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f32.f32", &traits632, "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.s8", &traits653, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.s8.satfinite", &traits653, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.u8", &traits653, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.u8.satfinite", &traits653, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.col.f16", &traits634, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f16 $a0, {$r14};"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.col.f32", &traits635, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.col.s32", &traits636, "wmma.store.d.sync.aligned.col.m8n32k16$s0.s32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.col.stride.f16", &traits637, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f16 $a0, {$r14}, $v51;"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.col.stride.f32", &traits638, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.col.stride.s32", &traits639, "wmma.store.d.sync.aligned.col.m8n32k16$s0.s32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.row.f16", &traits634, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f16 $a0, {$r14};"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.row.f32", &traits635, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.row.s32", &traits636, "wmma.store.d.sync.aligned.row.m8n32k16$s0.s32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.row.stride.f16", &traits637, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f16 $a0, {$r14}, $v51;"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.row.stride.f32", &traits638, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.row.stride.s32", &traits639, "wmma.store.d.sync.aligned.row.m8n32k16$s0.s32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.a.row.b1", &traits654, "wmma.load.a.sync.aligned.row.m8n8k128$s0.b1 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.a.row.stride.b1", &traits655, "wmma.load.a.sync.aligned.row.m8n8k128$s0.b1 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.b.col.b1", &traits654, "wmma.load.b.sync.aligned.col.m8n8k128$s0.b1 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.b.col.stride.b1", &traits655, "wmma.load.b.sync.aligned.col.m8n8k128$s0.b1 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.c.col.s32", &traits656, "wmma.load.c.sync.aligned.col.m8n8k128$s0.s32 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.c.col.stride.s32", &traits657, "wmma.load.c.sync.aligned.col.m8n8k128$s0.s32 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.c.row.s32", &traits656, "wmma.load.c.sync.aligned.row.m8n8k128$s0.s32 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.c.row.stride.s32", &traits657, "wmma.load.c.sync.aligned.row.m8n8k128$s0.s32 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k128.mma.and.popc.row.col.b1", &traits264, "wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k128.mma.xor.popc.row.col.b1", &traits658, "wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k128.store.d.col.s32", &traits659, "wmma.store.d.sync.aligned.col.m8n8k128$s0.s32 $a0, {$r12};"},
-	{"llvm.nvvm.wmma.m8n8k128.store.d.col.stride.s32", &traits660, "wmma.store.d.sync.aligned.col.m8n8k128$s0.s32 $a0, {$r12}, $v31;"},
-	{"llvm.nvvm.wmma.m8n8k128.store.d.row.s32", &traits659, "wmma.store.d.sync.aligned.row.m8n8k128$s0.s32 $a0, {$r12};"},
-	{"llvm.nvvm.wmma.m8n8k128.store.d.row.stride.s32", &traits660, "wmma.store.d.sync.aligned.row.m8n8k128$s0.s32 $a0, {$r12}, $v31;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.a.row.s4", &traits654, "wmma.load.a.sync.aligned.row.m8n8k32$s0.s4 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.a.row.stride.s4", &traits655, "wmma.load.a.sync.aligned.row.m8n8k32$s0.s4 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.a.row.stride.u4", &traits655, "wmma.load.a.sync.aligned.row.m8n8k32$s0.u4 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.a.row.u4", &traits654, "wmma.load.a.sync.aligned.row.m8n8k32$s0.u4 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.b.col.s4", &traits654, "wmma.load.b.sync.aligned.col.m8n8k32$s0.s4 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.b.col.stride.s4", &traits655, "wmma.load.b.sync.aligned.col.m8n8k32$s0.s4 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.b.col.stride.u4", &traits655, "wmma.load.b.sync.aligned.col.m8n8k32$s0.u4 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.b.col.u4", &traits654, "wmma.load.b.sync.aligned.col.m8n8k32$s0.u4 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.c.col.s32", &traits656, "wmma.load.c.sync.aligned.col.m8n8k32$s0.s32 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.c.col.stride.s32", &traits657, "wmma.load.c.sync.aligned.col.m8n8k32$s0.s32 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.c.row.s32", &traits656, "wmma.load.c.sync.aligned.row.m8n8k32$s0.s32 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.c.row.stride.s32", &traits657, "wmma.load.c.sync.aligned.row.m8n8k32$s0.s32 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.s4", &traits658, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.s4.satfinite", &traits658, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.u4", &traits658, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.u4.satfinite", &traits658, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k32.store.d.col.s32", &traits659, "wmma.store.d.sync.aligned.col.m8n8k32$s0.s32 $a0, {$r12};"},
-	{"llvm.nvvm.wmma.m8n8k32.store.d.col.stride.s32", &traits660, "wmma.store.d.sync.aligned.col.m8n8k32$s0.s32 $a0, {$r12}, $v31;"},
-	{"llvm.nvvm.wmma.m8n8k32.store.d.row.s32", &traits659, "wmma.store.d.sync.aligned.row.m8n8k32$s0.s32 $a0, {$r12};"},
-	{"llvm.nvvm.wmma.m8n8k32.store.d.row.stride.s32", &traits660, "wmma.store.d.sync.aligned.row.m8n8k32$s0.s32 $a0, {$r12}, $v31;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.a.col.f64", &traits661, "wmma.load.a.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.a.col.stride.f64", &traits662, "wmma.load.a.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.a.row.f64", &traits661, "wmma.load.a.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.a.row.stride.f64", &traits662, "wmma.load.a.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.b.col.f64", &traits661, "wmma.load.b.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.b.col.stride.f64", &traits662, "wmma.load.b.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.b.row.f64", &traits661, "wmma.load.b.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.b.row.stride.f64", &traits662, "wmma.load.b.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.c.col.f64", &traits663, "wmma.load.c.sync.aligned.col.m8n8k4$s0.f64 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.c.col.stride.f64", &traits664, "wmma.load.c.sync.aligned.col.m8n8k4$s0.f64 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.c.row.f64", &traits663, "wmma.load.c.sync.aligned.row.m8n8k4$s0.f64 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.c.row.stride.f64", &traits664, "wmma.load.c.sync.aligned.row.m8n8k4$s0.f64 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.f64", &traits287, "wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rm.f64", &traits287, "wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rn.f64", &traits287, "wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rp.f64", &traits287, "wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rz.f64", &traits287, "wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.f64", &traits287, "wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rm.f64", &traits287, "wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rn.f64", &traits287, "wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rp.f64", &traits287, "wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rz.f64", &traits287, "wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.f64", &traits287, "wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rm.f64", &traits287, "wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rn.f64", &traits287, "wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rp.f64", &traits287, "wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rz.f64", &traits287, "wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.f64", &traits287, "wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rm.f64", &traits287, "wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rn.f64", &traits287, "wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rp.f64", &traits287, "wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rz.f64", &traits287, "wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.store.d.col.f64", &traits665, "wmma.store.d.sync.aligned.col.m8n8k4$s0.f64 $a0, {$r12};"},
-	{"llvm.nvvm.wmma.m8n8k4.store.d.col.stride.f64", &traits666, "wmma.store.d.sync.aligned.col.m8n8k4$s0.f64 $a0, {$r12}, $v31;"},
-	{"llvm.nvvm.wmma.m8n8k4.store.d.row.f64", &traits665, "wmma.store.d.sync.aligned.row.m8n8k4$s0.f64 $a0, {$r12};"},
-	{"llvm.nvvm.wmma.m8n8k4.store.d.row.stride.f64", &traits666, "wmma.store.d.sync.aligned.row.m8n8k4$s0.f64 $a0, {$r12}, $v31;"},
-	{"llvm.nvvm.zext.clamp", &traits30, "szext.clamp.u32 $d01, $v02;"},
-	{"llvm.nvvm.zext.wrap", &traits30, "szext.wrap.u32 $d01, $v02;"},
+	{"llvm.nvvm.mul24.i", &traits320, "mul24.lo.s32 $d01, $v02;"},
+	{"llvm.nvvm.mul24.ui", &traits320, "mul24.lo.u32 $d01, $v02;"},
+	{"llvm.nvvm.mulhi.i", &traits321, "mul.hi.s32 $d01, $v02;"},
+	{"llvm.nvvm.mulhi.ll", &traits322, "mul.hi.s64 $d01, $v02;"},
+	{"llvm.nvvm.mulhi.s", &traits323, "mul.hi.s16 $d01, $v02;"},
+	{"llvm.nvvm.mulhi.ui", &traits324, "mul.hi.u32 $d01, $v02;"},
+	{"llvm.nvvm.mulhi.ull", &traits325, "mul.hi.u64 $d01, $v02;"},
+	{"llvm.nvvm.mulhi.us", &traits326, "mul.hi.u16 $d01, $v02;"},
+	{"llvm.nvvm.nanosleep", &traits327, "nanosleep.u32 $v01;"},
+	{"llvm.nvvm.neg.bf16", &traits328, "neg.bf16 $d01, $r01;"},
+	{"llvm.nvvm.neg.bf16x2", &traits329, "neg.bf16x2 $d01, $r01;"},
+	{"llvm.nvvm.pm.event.mask", &traits330, "pmevent.mask $i0;"},
+	{"llvm.nvvm.prefetch.L1", &traits331, "prefetch.L1 $a0;"},
+	{"llvm.nvvm.prefetch.L2", &traits331, "prefetch.L2 $a0;"},
+	{"llvm.nvvm.prefetch.global.L1", &traits332, "prefetch.global.L1 $a0;"},
+	{"llvm.nvvm.prefetch.global.L2", &traits332, "prefetch.global.L2 $a0;"},
+	{"llvm.nvvm.prefetch.global.L2.evict.last", &traits333, "prefetch.global.L2::evict_last $a0;"},
+	{"llvm.nvvm.prefetch.global.L2.evict.normal", &traits333, "prefetch.global.L2::evict_normal $a0;"},
+	{"llvm.nvvm.prefetch.local.L1", &traits334, "prefetch.local.L1 $a0;"},
+	{"llvm.nvvm.prefetch.local.L2", &traits334, "prefetch.local.L2 $a0;"},
+	{"llvm.nvvm.prefetch.tensormap", &traits335, "prefetch$s0.tensormap $a0;"},
+	{"llvm.nvvm.prefetchu.L1", &traits331, "prefetchu.L1 $a0;"},
+	{"llvm.nvvm.prmt", &traits336, "prmt.b32 $d01, $v03;"},
+	{"llvm.nvvm.prmt.b4e", &traits337, "prmt.b32.b4e $d01, $v03;"},
+	{"llvm.nvvm.prmt.ecl", &traits320, "prmt.b32.ecl $d01, $v01, 0, $v11;"},
+	{"llvm.nvvm.prmt.ecr", &traits320, "prmt.b32.ecr $d01, $v01, 0, $v11;"},
+	{"llvm.nvvm.prmt.f4e", &traits337, "prmt.b32.f4e $d01, $v03;"},
+	{"llvm.nvvm.prmt.rc16", &traits320, "prmt.b32.rc16 $d01, $v01, 0, $v11;"},
+	{"llvm.nvvm.prmt.rc8", &traits320, "prmt.b32.rc8 $d01, $v01, 0, $v11;"},
+	{"llvm.nvvm.rcp.approx.ftz.d", &traits338, "rcp.approx.ftz.f64 $d01, $v01;"},
+	{"llvm.nvvm.rcp.approx.ftz.f", &traits41, "rcp.approx.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rm.d", &traits338, "rcp.rm.f64 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rm.f", &traits41, "rcp.rm.f32 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rm.ftz.f", &traits41, "rcp.rm.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rn.d", &traits338, "rcp.rn.f64 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rn.f", &traits41, "rcp.rn.f32 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rn.ftz.f", &traits41, "rcp.rn.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rp.d", &traits338, "rcp.rp.f64 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rp.f", &traits41, "rcp.rp.f32 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rp.ftz.f", &traits41, "rcp.rp.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rz.d", &traits338, "rcp.rz.f64 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rz.f", &traits41, "rcp.rz.f32 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rz.ftz.f", &traits41, "rcp.rz.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.read.ptx.sreg.aggr_smem_size", &traits339, "mov.u32 $d01, %aggr_smem_size;"},
+	{"llvm.nvvm.read.ptx.sreg.clock", &traits340, "mov.u32 $d01, %clock;"},
+	{"llvm.nvvm.read.ptx.sreg.clock64", &traits341, "mov.u64 $d01, %clock64;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.w", &traits342, "mov.u32 $d01, %cluster_ctaid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.x", &traits342, "mov.u32 $d01, %cluster_ctaid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.y", &traits342, "mov.u32 $d01, %cluster_ctaid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.z", &traits342, "mov.u32 $d01, %cluster_ctaid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.ctarank", &traits342, "mov.u32 $d01, %cluster_ctarank;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.w", &traits342, "mov.u32 $d01, %cluster_nctaid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.x", &traits342, "mov.u32 $d01, %cluster_nctaid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.y", &traits342, "mov.u32 $d01, %cluster_nctaid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.z", &traits342, "mov.u32 $d01, %cluster_nctaid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.nctarank", &traits342, "mov.u32 $d01, %cluster_nctarank;"},
+	{"llvm.nvvm.read.ptx.sreg.clusterid.w", &traits342, "mov.u32 $d01, %clusterid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.clusterid.x", &traits342, "mov.u32 $d01, %clusterid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.clusterid.y", &traits342, "mov.u32 $d01, %clusterid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.clusterid.z", &traits342, "mov.u32 $d01, %clusterid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.ctaid.w", &traits343, "mov.u32 $d01, %ctaid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.ctaid.x", &traits344, "mov.u32 $d01, %ctaid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.ctaid.y", &traits344, "mov.u32 $d01, %ctaid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.ctaid.z", &traits344, "mov.u32 $d01, %ctaid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.dynamic_smem_size", &traits345, "mov.u32 $d01, %dynamic_smem_size;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg0", &traits343, "mov.u32 $d01, %envreg0;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg1", &traits343, "mov.u32 $d01, %envreg1;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg10", &traits343, "mov.u32 $d01, %envreg10;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg11", &traits343, "mov.u32 $d01, %envreg11;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg12", &traits343, "mov.u32 $d01, %envreg12;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg13", &traits343, "mov.u32 $d01, %envreg13;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg14", &traits343, "mov.u32 $d01, %envreg14;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg15", &traits343, "mov.u32 $d01, %envreg15;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg16", &traits343, "mov.u32 $d01, %envreg16;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg17", &traits343, "mov.u32 $d01, %envreg17;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg18", &traits343, "mov.u32 $d01, %envreg18;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg19", &traits343, "mov.u32 $d01, %envreg19;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg2", &traits343, "mov.u32 $d01, %envreg2;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg20", &traits343, "mov.u32 $d01, %envreg20;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg21", &traits343, "mov.u32 $d01, %envreg21;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg22", &traits343, "mov.u32 $d01, %envreg22;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg23", &traits343, "mov.u32 $d01, %envreg23;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg24", &traits343, "mov.u32 $d01, %envreg24;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg25", &traits343, "mov.u32 $d01, %envreg25;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg26", &traits343, "mov.u32 $d01, %envreg26;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg27", &traits343, "mov.u32 $d01, %envreg27;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg28", &traits343, "mov.u32 $d01, %envreg28;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg29", &traits343, "mov.u32 $d01, %envreg29;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg3", &traits343, "mov.u32 $d01, %envreg3;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg30", &traits343, "mov.u32 $d01, %envreg30;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg31", &traits343, "mov.u32 $d01, %envreg31;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg4", &traits343, "mov.u32 $d01, %envreg4;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg5", &traits343, "mov.u32 $d01, %envreg5;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg6", &traits343, "mov.u32 $d01, %envreg6;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg7", &traits343, "mov.u32 $d01, %envreg7;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg8", &traits343, "mov.u32 $d01, %envreg8;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg9", &traits343, "mov.u32 $d01, %envreg9;"},
+	{"llvm.nvvm.read.ptx.sreg.globaltimer", &traits341, "mov.u64 $d01, %globaltimer;"},
+	{"llvm.nvvm.read.ptx.sreg.globaltimer.lo", &traits340, "mov.u32 $d01, %globaltimer_lo;"},
+	{"llvm.nvvm.read.ptx.sreg.gridid", &traits343, "mov.u32 $d01, %gridid;"},
+	{"llvm.nvvm.read.ptx.sreg.laneid", &traits346, "mov.u32 $d01, %laneid;"},
+	{"llvm.nvvm.read.ptx.sreg.lanemask.eq", &traits343, "mov.u32 $d01, %lanemask_eq;"},
+	{"llvm.nvvm.read.ptx.sreg.lanemask.ge", &traits343, "mov.u32 $d01, %lanemask_ge;"},
+	{"llvm.nvvm.read.ptx.sreg.lanemask.gt", &traits343, "mov.u32 $d01, %lanemask_gt;"},
+	{"llvm.nvvm.read.ptx.sreg.lanemask.le", &traits343, "mov.u32 $d01, %lanemask_le;"},
+	{"llvm.nvvm.read.ptx.sreg.lanemask.lt", &traits343, "mov.u32 $d01, %lanemask_lt;"},
+	{"llvm.nvvm.read.ptx.sreg.nclusterid.w", &traits342, "mov.u32 $d01, %nclusterid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.nclusterid.x", &traits342, "mov.u32 $d01, %nclusterid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.nclusterid.y", &traits342, "mov.u32 $d01, %nclusterid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.nclusterid.z", &traits342, "mov.u32 $d01, %nclusterid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.nctaid.w", &traits343, "mov.u32 $d01, %nctaid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.nctaid.x", &traits347, "mov.u32 $d01, %nctaid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.nctaid.y", &traits347, "mov.u32 $d01, %nctaid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.nctaid.z", &traits347, "mov.u32 $d01, %nctaid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.nsmid", &traits343, "mov.u32 $d01, %nsmid;"},
+	{"llvm.nvvm.read.ptx.sreg.ntid.w", &traits343, "mov.u32 $d01, %ntid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.ntid.x", &traits348, "mov.u32 $d01, %ntid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.ntid.y", &traits348, "mov.u32 $d01, %ntid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.ntid.z", &traits348, "mov.u32 $d01, %ntid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.nwarpid", &traits343, "mov.u32 $d01, %nwarpid;"},
+	{"llvm.nvvm.read.ptx.sreg.pm0", &traits340, "mov.u32 $d01, %pm0;"},
+	{"llvm.nvvm.read.ptx.sreg.pm1", &traits340, "mov.u32 $d01, %pm1;"},
+	{"llvm.nvvm.read.ptx.sreg.pm2", &traits340, "mov.u32 $d01, %pm2;"},
+	{"llvm.nvvm.read.ptx.sreg.pm3", &traits340, "mov.u32 $d01, %pm3;"},
+	{"llvm.nvvm.read.ptx.sreg.smid", &traits343, "mov.u32 $d01, %smid;"},
+	{"llvm.nvvm.read.ptx.sreg.tid.w", &traits343, "mov.u32 $d01, %tid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.tid.x", &traits349, "mov.u32 $d01, %tid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.tid.y", &traits349, "mov.u32 $d01, %tid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.tid.z", &traits349, "mov.u32 $d01, %tid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.total_smem_size", &traits345, "mov.u32 $d01, %total_smem_size;"},
+	{"llvm.nvvm.read.ptx.sreg.warpid", &traits343, "mov.u32 $d01, %warpid;"},
+	{"llvm.nvvm.read.ptx.sreg.warpsize", &traits350, "mov.u32 $d01, WARP_SZ;"},
+	{"llvm.nvvm.redux.sync.add", &traits351, "redux.sync.add.s32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.and", &traits351, "redux.sync.and.b32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmax", &traits352, "redux.sync.max.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmax.NaN", &traits352, "redux.sync.max.NaN.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmax.abs", &traits352, "redux.sync.max.abs.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmax.abs.NaN", &traits352, "redux.sync.max.abs.NaN.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmin", &traits352, "redux.sync.min.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmin.NaN", &traits352, "redux.sync.min.NaN.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmin.abs", &traits352, "redux.sync.min.abs.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmin.abs.NaN", &traits352, "redux.sync.min.abs.NaN.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.max", &traits351, "redux.sync.max.s32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.min", &traits351, "redux.sync.min.s32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.or", &traits351, "redux.sync.or.b32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.umax", &traits351, "redux.sync.max.u32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.umin", &traits351, "redux.sync.min.u32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.xor", &traits351, "redux.sync.xor.b32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.reflect", &traits353, ""},
+	{"llvm.nvvm.round.d", &traits32, "cvt.rni.f64.f64 $d01, $v01;"},
+	{"llvm.nvvm.round.f", &traits33, "cvt.rni.f32.f32 $d01, $v01;"},
+	{"llvm.nvvm.round.ftz.f", &traits33, "cvt.rni.ftz.f32.f32 $d01, $v01;"},
+	{"llvm.nvvm.rsqrt.approx.d", &traits338, "rsqrt.approx.f64 $d01, $v01;"},
+	{"llvm.nvvm.rsqrt.approx.f", &traits41, "rsqrt.approx.f32 $d01, $v01;"},
+	{"llvm.nvvm.rsqrt.approx.ftz.d", &traits338, "rsqrt.approx.ftz.f64 $d01, $v01;"},
+	{"llvm.nvvm.rsqrt.approx.ftz.f", &traits41, "rsqrt.approx.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.sad.i", &traits337, "sad.s32 $d01, $v03;"},
+	{"llvm.nvvm.sad.ll", &traits354, "sad.s64 $d01, $v03;"},
+	{"llvm.nvvm.sad.s", &traits355, "sad.s16 $d01, $v03;"},
+	{"llvm.nvvm.sad.ui", &traits337, "sad.u32 $d01, $v03;"},
+	{"llvm.nvvm.sad.ull", &traits354, "sad.u64 $d01, $v03;"},
+	{"llvm.nvvm.sad.us", &traits355, "sad.u16 $d01, $v03;"},
+	{"llvm.nvvm.saturate.d", &traits32, "cvt.sat.f64.f64 $d01, $v01;"},
+	{"llvm.nvvm.saturate.f", &traits33, "cvt.sat.f32.f32 $d01, $v01;"},
+	{"llvm.nvvm.saturate.ftz.f", &traits33, "cvt.ftz.sat.f32.f32 $d01, $v01;"},
+	{"llvm.nvvm.setmaxnreg.dec.sync.aligned.u32", &traits356, "setmaxnreg.dec.sync.aligned.u32 $i0;"},
+	{"llvm.nvvm.setmaxnreg.inc.sync.aligned.u32", &traits356, "setmaxnreg.inc.sync.aligned.u32 $i0;"},
+	{"llvm.nvvm.sext.clamp", &traits31, "szext.clamp.s32 $d01, $v02;"},
+	{"llvm.nvvm.sext.wrap", &traits31, "szext.wrap.s32 $d01, $v02;"},
+	{"llvm.nvvm.shfl.bfly.f32", &traits357, "shfl.bfly.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.bfly.f32p", &traits358, "shfl.bfly.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.bfly.i32", &traits359, "shfl.bfly.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.bfly.i32p", &traits360, "shfl.bfly.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.down.f32", &traits357, "shfl.down.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.down.f32p", &traits358, "shfl.down.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.down.i32", &traits359, "shfl.down.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.down.i32p", &traits360, "shfl.down.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.idx.f32", &traits357, "shfl.idx.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.idx.f32p", &traits358, "shfl.idx.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.idx.i32", &traits359, "shfl.idx.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.idx.i32p", &traits360, "shfl.idx.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.sync.bfly.f32", &traits361, "shfl.sync.bfly.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.bfly.f32p", &traits362, "shfl.sync.bfly.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.bfly.i32", &traits363, "shfl.sync.bfly.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.bfly.i32p", &traits364, "shfl.sync.bfly.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.down.f32", &traits361, "shfl.sync.down.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.down.f32p", &traits362, "shfl.sync.down.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.down.i32", &traits363, "shfl.sync.down.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.down.i32p", &traits364, "shfl.sync.down.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.i32", &traits365, "shfl.sync.idx.b32 $d01|$d11, $r21, $v31, $v41, $v01;\nshfl.sync.up.b32 $d01|$d11, $r21, $v31, $v41, $v01;\nshfl.sync.down.b32 $d01|$d11, $r21, $v31, $v41, $v01;\nshfl.sync.bfly.b32 $d01|$d11, $r21, $v31, $v41, $v01;"},
+	{"llvm.nvvm.shfl.sync.idx.f32", &traits361, "shfl.sync.idx.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.idx.f32p", &traits362, "shfl.sync.idx.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.idx.i32", &traits363, "shfl.sync.idx.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.idx.i32p", &traits364, "shfl.sync.idx.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.up.f32", &traits361, "shfl.sync.up.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.up.f32p", &traits362, "shfl.sync.up.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.up.i32", &traits363, "shfl.sync.up.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.up.i32p", &traits364, "shfl.sync.up.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.up.f32", &traits357, "shfl.up.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.up.f32p", &traits358, "shfl.up.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.up.i32", &traits359, "shfl.up.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.up.i32p", &traits360, "shfl.up.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.sin.approx.f", &traits41, "sin.approx.f32 $d01, $v01;"},
+	{"llvm.nvvm.sin.approx.ftz.f", &traits41, "sin.approx.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.approx.f", &traits41, "sqrt.approx.f32 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.approx.ftz.f", &traits41, "sqrt.approx.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.f", &traits366, ".f32 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rm.d", &traits338, "sqrt.rm.f64 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rm.f", &traits41, "sqrt.rm.f32 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rm.ftz.f", &traits41, "sqrt.rm.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rn.d", &traits338, "sqrt.rn.f64 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rn.f", &traits41, "sqrt.rn.f32 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rn.ftz.f", &traits41, "sqrt.rn.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rp.d", &traits338, "sqrt.rp.f64 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rp.f", &traits41, "sqrt.rp.f32 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rp.ftz.f", &traits41, "sqrt.rp.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rz.d", &traits338, "sqrt.rz.f64 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rz.f", &traits41, "sqrt.rz.f32 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rz.ftz.f", &traits41, "sqrt.rz.ftz.f32 $d01, $v01;"},
+	{"llvm.nvvm.st.bulk", &traits367, "st.bulk $a0, $r11, $i2;"},
+	{"llvm.nvvm.st.bulk.shared.cta", &traits368, "st.bulk.shared::cta $a0, $r11, $i2;"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m16n8.x1.trans.b8", &traits369, "stmatrix.sync.aligned.m16n8.x1.trans$s0.b8 $a0, {$r11};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m16n8.x2.trans.b8", &traits370, "stmatrix.sync.aligned.m16n8.x2.trans$s0.b8 $a0, {$r12};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m16n8.x4.trans.b8", &traits371, "stmatrix.sync.aligned.m16n8.x4.trans$s0.b8 $a0, {$r14};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x1.b16", &traits372, "stmatrix.sync.aligned.m8n8.x1$s0.b16 $a0, {$r11};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x1.trans.b16", &traits372, "stmatrix.sync.aligned.m8n8.x1.trans$s0.b16 $a0, {$r11};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x2.b16", &traits373, "stmatrix.sync.aligned.m8n8.x2$s0.b16 $a0, {$r12};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x2.trans.b16", &traits373, "stmatrix.sync.aligned.m8n8.x2.trans$s0.b16 $a0, {$r12};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x4.b16", &traits374, "stmatrix.sync.aligned.m8n8.x4$s0.b16 $a0, {$r14};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x4.trans.b16", &traits374, "stmatrix.sync.aligned.m8n8.x4.trans$s0.b16 $a0, {$r14};"},
+	{"llvm.nvvm.suld.1d.array.i16.clamp", &traits375, "suld.b.a1d.b16.clamp {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i16.trap", &traits375, "suld.b.a1d.b16.trap {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i16.zero", &traits375, "suld.b.a1d.b16.zero {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i32.clamp", &traits376, "suld.b.a1d.b32.clamp {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i32.trap", &traits376, "suld.b.a1d.b32.trap {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i32.zero", &traits376, "suld.b.a1d.b32.zero {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i64.clamp", &traits377, "suld.b.a1d.b64.clamp {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i64.trap", &traits377, "suld.b.a1d.b64.trap {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i64.zero", &traits377, "suld.b.a1d.b64.zero {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i8.clamp", &traits375, "suld.b.a1d.b8.clamp {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i8.trap", &traits375, "suld.b.a1d.b8.trap {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i8.zero", &traits375, "suld.b.a1d.b8.zero {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i16.clamp", &traits378, "suld.b.a1d.v2.b16.clamp {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i16.trap", &traits378, "suld.b.a1d.v2.b16.trap {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i16.zero", &traits378, "suld.b.a1d.v2.b16.zero {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i32.clamp", &traits379, "suld.b.a1d.v2.b32.clamp {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i32.trap", &traits379, "suld.b.a1d.v2.b32.trap {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i32.zero", &traits379, "suld.b.a1d.v2.b32.zero {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i64.clamp", &traits380, "suld.b.a1d.v2.b64.clamp {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i64.trap", &traits380, "suld.b.a1d.v2.b64.trap {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i64.zero", &traits380, "suld.b.a1d.v2.b64.zero {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i8.clamp", &traits378, "suld.b.a1d.v2.b8.clamp {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i8.trap", &traits378, "suld.b.a1d.v2.b8.trap {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i8.zero", &traits378, "suld.b.a1d.v2.b8.zero {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i16.clamp", &traits381, "suld.b.a1d.v4.b16.clamp {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i16.trap", &traits381, "suld.b.a1d.v4.b16.trap {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i16.zero", &traits381, "suld.b.a1d.v4.b16.zero {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i32.clamp", &traits382, "suld.b.a1d.v4.b32.clamp {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i32.trap", &traits382, "suld.b.a1d.v4.b32.trap {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i32.zero", &traits382, "suld.b.a1d.v4.b32.zero {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i8.clamp", &traits381, "suld.b.a1d.v4.b8.clamp {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i8.trap", &traits381, "suld.b.a1d.v4.b8.trap {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i8.zero", &traits381, "suld.b.a1d.v4.b8.zero {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.i16.clamp", &traits383, "suld.b.1d.b16.clamp {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i16.trap", &traits383, "suld.b.1d.b16.trap {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i16.zero", &traits383, "suld.b.1d.b16.zero {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i32.clamp", &traits384, "suld.b.1d.b32.clamp {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i32.trap", &traits384, "suld.b.1d.b32.trap {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i32.zero", &traits384, "suld.b.1d.b32.zero {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i64.clamp", &traits385, "suld.b.1d.b64.clamp {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i64.trap", &traits385, "suld.b.1d.b64.trap {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i64.zero", &traits385, "suld.b.1d.b64.zero {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i8.clamp", &traits383, "suld.b.1d.b8.clamp {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i8.trap", &traits383, "suld.b.1d.b8.trap {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i8.zero", &traits383, "suld.b.1d.b8.zero {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i16.clamp", &traits386, "suld.b.1d.v2.b16.clamp {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i16.trap", &traits386, "suld.b.1d.v2.b16.trap {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i16.zero", &traits386, "suld.b.1d.v2.b16.zero {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i32.clamp", &traits387, "suld.b.1d.v2.b32.clamp {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i32.trap", &traits387, "suld.b.1d.v2.b32.trap {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i32.zero", &traits387, "suld.b.1d.v2.b32.zero {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i64.clamp", &traits388, "suld.b.1d.v2.b64.clamp {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i64.trap", &traits388, "suld.b.1d.v2.b64.trap {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i64.zero", &traits388, "suld.b.1d.v2.b64.zero {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i8.clamp", &traits386, "suld.b.1d.v2.b8.clamp {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i8.trap", &traits386, "suld.b.1d.v2.b8.trap {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i8.zero", &traits386, "suld.b.1d.v2.b8.zero {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i16.clamp", &traits389, "suld.b.1d.v4.b16.clamp {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i16.trap", &traits389, "suld.b.1d.v4.b16.trap {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i16.zero", &traits389, "suld.b.1d.v4.b16.zero {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i32.clamp", &traits390, "suld.b.1d.v4.b32.clamp {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i32.trap", &traits390, "suld.b.1d.v4.b32.trap {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i32.zero", &traits390, "suld.b.1d.v4.b32.zero {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i8.clamp", &traits389, "suld.b.1d.v4.b8.clamp {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i8.trap", &traits389, "suld.b.1d.v4.b8.trap {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i8.zero", &traits389, "suld.b.1d.v4.b8.zero {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.2d.array.i16.clamp", &traits391, "suld.b.a2d.b16.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i16.trap", &traits391, "suld.b.a2d.b16.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i16.zero", &traits391, "suld.b.a2d.b16.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i32.clamp", &traits392, "suld.b.a2d.b32.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i32.trap", &traits392, "suld.b.a2d.b32.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i32.zero", &traits392, "suld.b.a2d.b32.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i64.clamp", &traits393, "suld.b.a2d.b64.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i64.trap", &traits393, "suld.b.a2d.b64.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i64.zero", &traits393, "suld.b.a2d.b64.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i8.clamp", &traits391, "suld.b.a2d.b8.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i8.trap", &traits391, "suld.b.a2d.b8.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i8.zero", &traits391, "suld.b.a2d.b8.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i16.clamp", &traits394, "suld.b.a2d.v2.b16.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i16.trap", &traits394, "suld.b.a2d.v2.b16.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i16.zero", &traits394, "suld.b.a2d.v2.b16.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i32.clamp", &traits395, "suld.b.a2d.v2.b32.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i32.trap", &traits395, "suld.b.a2d.v2.b32.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i32.zero", &traits395, "suld.b.a2d.v2.b32.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i64.clamp", &traits396, "suld.b.a2d.v2.b64.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i64.trap", &traits396, "suld.b.a2d.v2.b64.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i64.zero", &traits396, "suld.b.a2d.v2.b64.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i8.clamp", &traits394, "suld.b.a2d.v2.b8.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i8.trap", &traits394, "suld.b.a2d.v2.b8.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i8.zero", &traits394, "suld.b.a2d.v2.b8.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i16.clamp", &traits397, "suld.b.a2d.v4.b16.clamp {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i16.trap", &traits397, "suld.b.a2d.v4.b16.trap {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i16.zero", &traits397, "suld.b.a2d.v4.b16.zero {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i32.clamp", &traits398, "suld.b.a2d.v4.b32.clamp {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i32.trap", &traits398, "suld.b.a2d.v4.b32.trap {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i32.zero", &traits398, "suld.b.a2d.v4.b32.zero {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i8.clamp", &traits397, "suld.b.a2d.v4.b8.clamp {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i8.trap", &traits397, "suld.b.a2d.v4.b8.trap {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i8.zero", &traits397, "suld.b.a2d.v4.b8.zero {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.i16.clamp", &traits375, "suld.b.2d.b16.clamp {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i16.trap", &traits375, "suld.b.2d.b16.trap {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i16.zero", &traits375, "suld.b.2d.b16.zero {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i32.clamp", &traits376, "suld.b.2d.b32.clamp {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i32.trap", &traits376, "suld.b.2d.b32.trap {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i32.zero", &traits376, "suld.b.2d.b32.zero {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i64.clamp", &traits377, "suld.b.2d.b64.clamp {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i64.trap", &traits377, "suld.b.2d.b64.trap {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i64.zero", &traits377, "suld.b.2d.b64.zero {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i8.clamp", &traits375, "suld.b.2d.b8.clamp {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i8.trap", &traits375, "suld.b.2d.b8.trap {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i8.zero", &traits375, "suld.b.2d.b8.zero {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i16.clamp", &traits378, "suld.b.2d.v2.b16.clamp {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i16.trap", &traits378, "suld.b.2d.v2.b16.trap {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i16.zero", &traits378, "suld.b.2d.v2.b16.zero {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i32.clamp", &traits379, "suld.b.2d.v2.b32.clamp {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i32.trap", &traits379, "suld.b.2d.v2.b32.trap {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i32.zero", &traits379, "suld.b.2d.v2.b32.zero {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i64.clamp", &traits380, "suld.b.2d.v2.b64.clamp {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i64.trap", &traits380, "suld.b.2d.v2.b64.trap {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i64.zero", &traits380, "suld.b.2d.v2.b64.zero {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i8.clamp", &traits378, "suld.b.2d.v2.b8.clamp {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i8.trap", &traits378, "suld.b.2d.v2.b8.trap {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i8.zero", &traits378, "suld.b.2d.v2.b8.zero {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i16.clamp", &traits381, "suld.b.2d.v4.b16.clamp {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i16.trap", &traits381, "suld.b.2d.v4.b16.trap {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i16.zero", &traits381, "suld.b.2d.v4.b16.zero {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i32.clamp", &traits382, "suld.b.2d.v4.b32.clamp {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i32.trap", &traits382, "suld.b.2d.v4.b32.trap {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i32.zero", &traits382, "suld.b.2d.v4.b32.zero {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i8.clamp", &traits381, "suld.b.2d.v4.b8.clamp {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i8.trap", &traits381, "suld.b.2d.v4.b8.trap {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i8.zero", &traits381, "suld.b.2d.v4.b8.zero {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.3d.i16.clamp", &traits391, "suld.b.3d.b16.clamp {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i16.trap", &traits391, "suld.b.3d.b16.trap {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i16.zero", &traits391, "suld.b.3d.b16.zero {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i32.clamp", &traits392, "suld.b.3d.b32.clamp {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i32.trap", &traits392, "suld.b.3d.b32.trap {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i32.zero", &traits392, "suld.b.3d.b32.zero {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i64.clamp", &traits393, "suld.b.3d.b64.clamp {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i64.trap", &traits393, "suld.b.3d.b64.trap {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i64.zero", &traits393, "suld.b.3d.b64.zero {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i8.clamp", &traits391, "suld.b.3d.b8.clamp {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i8.trap", &traits391, "suld.b.3d.b8.trap {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i8.zero", &traits391, "suld.b.3d.b8.zero {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i16.clamp", &traits394, "suld.b.3d.v2.b16.clamp {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i16.trap", &traits394, "suld.b.3d.v2.b16.trap {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i16.zero", &traits394, "suld.b.3d.v2.b16.zero {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i32.clamp", &traits395, "suld.b.3d.v2.b32.clamp {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i32.trap", &traits395, "suld.b.3d.v2.b32.trap {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i32.zero", &traits395, "suld.b.3d.v2.b32.zero {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i64.clamp", &traits396, "suld.b.3d.v2.b64.clamp {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i64.trap", &traits396, "suld.b.3d.v2.b64.trap {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i64.zero", &traits396, "suld.b.3d.v2.b64.zero {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i8.clamp", &traits394, "suld.b.3d.v2.b8.clamp {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i8.trap", &traits394, "suld.b.3d.v2.b8.trap {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i8.zero", &traits394, "suld.b.3d.v2.b8.zero {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i16.clamp", &traits397, "suld.b.3d.v4.b16.clamp {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i16.trap", &traits397, "suld.b.3d.v4.b16.trap {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i16.zero", &traits397, "suld.b.3d.v4.b16.zero {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i32.clamp", &traits398, "suld.b.3d.v4.b32.clamp {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i32.trap", &traits398, "suld.b.3d.v4.b32.trap {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i32.zero", &traits398, "suld.b.3d.v4.b32.zero {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i8.clamp", &traits397, "suld.b.3d.v4.b8.clamp {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i8.trap", &traits397, "suld.b.3d.v4.b8.trap {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i8.zero", &traits397, "suld.b.3d.v4.b8.zero {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suq.array.size", &traits399, "suq.array_size.b32 $d01, [$r01];"},
+	{"llvm.nvvm.suq.channel.data.type", &traits400, "suq.channel_data_type.b32 $d01, [$r01];"},
+	{"llvm.nvvm.suq.channel.order", &traits400, "suq.channel_order.b32 $d01, [$r01];"},
+	{"llvm.nvvm.suq.depth", &traits400, "suq.depth.b32 $d01, [$r01];"},
+	{"llvm.nvvm.suq.height", &traits400, "suq.height.b32 $d01, [$r01];"},
+	{"llvm.nvvm.suq.width", &traits400, "suq.width.b32 $d01, [$r01];"},
+	{"llvm.nvvm.sust.b.1d.array.i16.clamp", &traits401, "sust.b.a1d.b16.clamp [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i16.trap", &traits401, "sust.b.a1d.b16.trap [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i16.zero", &traits401, "sust.b.a1d.b16.zero [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i32.clamp", &traits402, "sust.b.a1d.b32.clamp [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i32.trap", &traits402, "sust.b.a1d.b32.trap [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i32.zero", &traits402, "sust.b.a1d.b32.zero [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i64.clamp", &traits403, "sust.b.a1d.b64.clamp [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i64.trap", &traits403, "sust.b.a1d.b64.trap [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i64.zero", &traits403, "sust.b.a1d.b64.zero [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i8.clamp", &traits401, "sust.b.a1d.b8.clamp [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i8.trap", &traits401, "sust.b.a1d.b8.trap [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i8.zero", &traits401, "sust.b.a1d.b8.zero [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i16.clamp", &traits404, "sust.b.a1d.v2.b16.clamp [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i16.trap", &traits404, "sust.b.a1d.v2.b16.trap [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i16.zero", &traits404, "sust.b.a1d.v2.b16.zero [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i32.clamp", &traits405, "sust.b.a1d.v2.b32.clamp [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i32.trap", &traits405, "sust.b.a1d.v2.b32.trap [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i32.zero", &traits405, "sust.b.a1d.v2.b32.zero [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i64.clamp", &traits406, "sust.b.a1d.v2.b64.clamp [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i64.trap", &traits406, "sust.b.a1d.v2.b64.trap [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i64.zero", &traits406, "sust.b.a1d.v2.b64.zero [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i8.clamp", &traits404, "sust.b.a1d.v2.b8.clamp [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i8.trap", &traits404, "sust.b.a1d.v2.b8.trap [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i8.zero", &traits404, "sust.b.a1d.v2.b8.zero [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i16.clamp", &traits407, "sust.b.a1d.v4.b16.clamp [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i16.trap", &traits407, "sust.b.a1d.v4.b16.trap [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i16.zero", &traits407, "sust.b.a1d.v4.b16.zero [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i32.clamp", &traits408, "sust.b.a1d.v4.b32.clamp [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i32.trap", &traits408, "sust.b.a1d.v4.b32.trap [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i32.zero", &traits408, "sust.b.a1d.v4.b32.zero [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i8.clamp", &traits407, "sust.b.a1d.v4.b8.clamp [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i8.trap", &traits407, "sust.b.a1d.v4.b8.trap [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i8.zero", &traits407, "sust.b.a1d.v4.b8.zero [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.i16.clamp", &traits409, "sust.b.1d.b16.clamp [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i16.trap", &traits409, "sust.b.1d.b16.trap [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i16.zero", &traits409, "sust.b.1d.b16.zero [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i32.clamp", &traits410, "sust.b.1d.b32.clamp [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i32.trap", &traits410, "sust.b.1d.b32.trap [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i32.zero", &traits410, "sust.b.1d.b32.zero [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i64.clamp", &traits411, "sust.b.1d.b64.clamp [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i64.trap", &traits411, "sust.b.1d.b64.trap [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i64.zero", &traits411, "sust.b.1d.b64.zero [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i8.clamp", &traits409, "sust.b.1d.b8.clamp [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i8.trap", &traits409, "sust.b.1d.b8.trap [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i8.zero", &traits409, "sust.b.1d.b8.zero [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.v2i16.clamp", &traits412, "sust.b.1d.v2.b16.clamp [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i16.trap", &traits412, "sust.b.1d.v2.b16.trap [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i16.zero", &traits412, "sust.b.1d.v2.b16.zero [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i32.clamp", &traits402, "sust.b.1d.v2.b32.clamp [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i32.trap", &traits402, "sust.b.1d.v2.b32.trap [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i32.zero", &traits402, "sust.b.1d.v2.b32.zero [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i64.clamp", &traits413, "sust.b.1d.v2.b64.clamp [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i64.trap", &traits413, "sust.b.1d.v2.b64.trap [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i64.zero", &traits413, "sust.b.1d.v2.b64.zero [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i8.clamp", &traits412, "sust.b.1d.v2.b8.clamp [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i8.trap", &traits412, "sust.b.1d.v2.b8.trap [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i8.zero", &traits412, "sust.b.1d.v2.b8.zero [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v4i16.clamp", &traits414, "sust.b.1d.v4.b16.clamp [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i16.trap", &traits414, "sust.b.1d.v4.b16.trap [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i16.zero", &traits414, "sust.b.1d.v4.b16.zero [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i32.clamp", &traits415, "sust.b.1d.v4.b32.clamp [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i32.trap", &traits415, "sust.b.1d.v4.b32.trap [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i32.zero", &traits415, "sust.b.1d.v4.b32.zero [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i8.clamp", &traits414, "sust.b.1d.v4.b8.clamp [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i8.trap", &traits414, "sust.b.1d.v4.b8.trap [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i8.zero", &traits414, "sust.b.1d.v4.b8.zero [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.2d.array.i16.clamp", &traits416, "sust.b.a2d.b16.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i16.trap", &traits416, "sust.b.a2d.b16.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i16.zero", &traits416, "sust.b.a2d.b16.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i32.clamp", &traits405, "sust.b.a2d.b32.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i32.trap", &traits405, "sust.b.a2d.b32.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i32.zero", &traits405, "sust.b.a2d.b32.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i64.clamp", &traits417, "sust.b.a2d.b64.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i64.trap", &traits417, "sust.b.a2d.b64.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i64.zero", &traits417, "sust.b.a2d.b64.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i8.clamp", &traits416, "sust.b.a2d.b8.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i8.trap", &traits416, "sust.b.a2d.b8.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i8.zero", &traits416, "sust.b.a2d.b8.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i16.clamp", &traits418, "sust.b.a2d.v2.b16.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i16.trap", &traits418, "sust.b.a2d.v2.b16.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i16.zero", &traits418, "sust.b.a2d.v2.b16.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i32.clamp", &traits415, "sust.b.a2d.v2.b32.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i32.trap", &traits415, "sust.b.a2d.v2.b32.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i32.zero", &traits415, "sust.b.a2d.v2.b32.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i64.clamp", &traits419, "sust.b.a2d.v2.b64.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i64.trap", &traits419, "sust.b.a2d.v2.b64.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i64.zero", &traits419, "sust.b.a2d.v2.b64.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i8.clamp", &traits418, "sust.b.a2d.v2.b8.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i8.trap", &traits418, "sust.b.a2d.v2.b8.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i8.zero", &traits418, "sust.b.a2d.v2.b8.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i16.clamp", &traits420, "sust.b.a2d.v4.b16.clamp [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i16.trap", &traits420, "sust.b.a2d.v4.b16.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i16.zero", &traits420, "sust.b.a2d.v4.b16.zero [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i32.clamp", &traits421, "sust.b.a2d.v4.b32.clamp [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i32.trap", &traits421, "sust.b.a2d.v4.b32.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i32.zero", &traits421, "sust.b.a2d.v4.b32.zero [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i8.clamp", &traits420, "sust.b.a2d.v4.b8.clamp [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i8.trap", &traits420, "sust.b.a2d.v4.b8.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i8.zero", &traits420, "sust.b.a2d.v4.b8.zero [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.i16.clamp", &traits401, "sust.b.2d.b16.clamp [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i16.trap", &traits401, "sust.b.2d.b16.trap [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i16.zero", &traits401, "sust.b.2d.b16.zero [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i32.clamp", &traits402, "sust.b.2d.b32.clamp [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i32.trap", &traits402, "sust.b.2d.b32.trap [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i32.zero", &traits402, "sust.b.2d.b32.zero [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i64.clamp", &traits403, "sust.b.2d.b64.clamp [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i64.trap", &traits403, "sust.b.2d.b64.trap [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i64.zero", &traits403, "sust.b.2d.b64.zero [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i8.clamp", &traits401, "sust.b.2d.b8.clamp [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i8.trap", &traits401, "sust.b.2d.b8.trap [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i8.zero", &traits401, "sust.b.2d.b8.zero [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.v2i16.clamp", &traits404, "sust.b.2d.v2.b16.clamp [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i16.trap", &traits404, "sust.b.2d.v2.b16.trap [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i16.zero", &traits404, "sust.b.2d.v2.b16.zero [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i32.clamp", &traits405, "sust.b.2d.v2.b32.clamp [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i32.trap", &traits405, "sust.b.2d.v2.b32.trap [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i32.zero", &traits405, "sust.b.2d.v2.b32.zero [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i64.clamp", &traits406, "sust.b.2d.v2.b64.clamp [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i64.trap", &traits406, "sust.b.2d.v2.b64.trap [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i64.zero", &traits406, "sust.b.2d.v2.b64.zero [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i8.clamp", &traits404, "sust.b.2d.v2.b8.clamp [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i8.trap", &traits404, "sust.b.2d.v2.b8.trap [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i8.zero", &traits404, "sust.b.2d.v2.b8.zero [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v4i16.clamp", &traits407, "sust.b.2d.v4.b16.clamp [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i16.trap", &traits407, "sust.b.2d.v4.b16.trap [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i16.zero", &traits407, "sust.b.2d.v4.b16.zero [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i32.clamp", &traits408, "sust.b.2d.v4.b32.clamp [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i32.trap", &traits408, "sust.b.2d.v4.b32.trap [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i32.zero", &traits408, "sust.b.2d.v4.b32.zero [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i8.clamp", &traits407, "sust.b.2d.v4.b8.clamp [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i8.trap", &traits407, "sust.b.2d.v4.b8.trap [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i8.zero", &traits407, "sust.b.2d.v4.b8.zero [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.3d.i16.clamp", &traits416, "sust.b.3d.b16.clamp [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i16.trap", &traits416, "sust.b.3d.b16.trap [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i16.zero", &traits416, "sust.b.3d.b16.zero [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i32.clamp", &traits405, "sust.b.3d.b32.clamp [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i32.trap", &traits405, "sust.b.3d.b32.trap [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i32.zero", &traits405, "sust.b.3d.b32.zero [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i64.clamp", &traits417, "sust.b.3d.b64.clamp [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i64.trap", &traits417, "sust.b.3d.b64.trap [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i64.zero", &traits417, "sust.b.3d.b64.zero [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i8.clamp", &traits416, "sust.b.3d.b8.clamp [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i8.trap", &traits416, "sust.b.3d.b8.trap [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i8.zero", &traits416, "sust.b.3d.b8.zero [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.v2i16.clamp", &traits418, "sust.b.3d.v2.b16.clamp [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i16.trap", &traits418, "sust.b.3d.v2.b16.trap [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i16.zero", &traits418, "sust.b.3d.v2.b16.zero [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i32.clamp", &traits415, "sust.b.3d.v2.b32.clamp [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i32.trap", &traits415, "sust.b.3d.v2.b32.trap [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i32.zero", &traits415, "sust.b.3d.v2.b32.zero [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i64.clamp", &traits419, "sust.b.3d.v2.b64.clamp [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i64.trap", &traits419, "sust.b.3d.v2.b64.trap [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i64.zero", &traits419, "sust.b.3d.v2.b64.zero [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i8.clamp", &traits418, "sust.b.3d.v2.b8.clamp [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i8.trap", &traits418, "sust.b.3d.v2.b8.trap [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i8.zero", &traits418, "sust.b.3d.v2.b8.zero [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v4i16.clamp", &traits420, "sust.b.3d.v4.b16.clamp [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i16.trap", &traits420, "sust.b.3d.v4.b16.trap [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i16.zero", &traits420, "sust.b.3d.v4.b16.zero [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i32.clamp", &traits421, "sust.b.3d.v4.b32.clamp [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i32.trap", &traits421, "sust.b.3d.v4.b32.trap [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i32.zero", &traits421, "sust.b.3d.v4.b32.zero [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i8.clamp", &traits420, "sust.b.3d.v4.b8.clamp [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i8.trap", &traits420, "sust.b.3d.v4.b8.trap [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i8.zero", &traits420, "sust.b.3d.v4.b8.zero [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.p.1d.array.i32.trap", &traits422, "sust.p.a1d.b32.trap [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.p.1d.array.v2i32.trap", &traits423, "sust.p.a1d.v2.b32.trap [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.p.1d.array.v4i32.trap", &traits424, "sust.p.a1d.v4.b32.trap [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.p.1d.i32.trap", &traits425, "sust.p.1d.b32.trap [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.p.1d.v2i32.trap", &traits422, "sust.p.1d.v2.b32.trap [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.p.1d.v4i32.trap", &traits426, "sust.p.1d.v4.b32.trap [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.p.2d.array.i32.trap", &traits423, "sust.p.a2d.b32.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.p.2d.array.v2i32.trap", &traits426, "sust.p.a2d.v2.b32.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.p.2d.array.v4i32.trap", &traits427, "sust.p.a2d.v4.b32.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.p.2d.i32.trap", &traits422, "sust.p.2d.b32.trap [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.p.2d.v2i32.trap", &traits423, "sust.p.2d.v2.b32.trap [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.p.2d.v4i32.trap", &traits424, "sust.p.2d.v4.b32.trap [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.p.3d.i32.trap", &traits423, "sust.p.3d.b32.trap [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.p.3d.v2i32.trap", &traits426, "sust.p.3d.v2.b32.trap [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.p.3d.v4i32.trap", &traits427, "sust.p.3d.v4.b32.trap [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.tcgen05.alloc.cg1", &traits428, "tcgen05.alloc.cta_group::1.sync.aligned.b32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.alloc.cg2", &traits428, "tcgen05.alloc.cta_group::2.sync.aligned.b32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.alloc.shared.cg1", &traits429, "tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.alloc.shared.cg2", &traits429, "tcgen05.alloc.cta_group::2.sync.aligned.shared::cta.b32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.commit.cg1", &traits430, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 $a0;"},
+	{"llvm.nvvm.tcgen05.commit.cg2", &traits430, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.b64 $a0;"},
+	{"llvm.nvvm.tcgen05.commit.mc.cg1", &traits431, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.multicast::cluster.b64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.commit.mc.cg2", &traits431, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.multicast::cluster.b64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.commit.mc.shared.cg1", &traits432, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.commit.mc.shared.cg2", &traits432, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.commit.shared.cg1", &traits433, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64 $a0;"},
+	{"llvm.nvvm.tcgen05.commit.shared.cg2", &traits433, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.b64 $a0;"},
+	{"llvm.nvvm.tcgen05.cp.128x128b.b4x16_p64.cg1", &traits434, "tcgen05.cp.cta_group::1.128x128b.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x128b.b4x16_p64.cg2", &traits434, "tcgen05.cp.cta_group::2.128x128b.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x128b.b6x16_p32.cg1", &traits434, "tcgen05.cp.cta_group::1.128x128b.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x128b.b6x16_p32.cg2", &traits434, "tcgen05.cp.cta_group::2.128x128b.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x128b.cg1", &traits434, "tcgen05.cp.cta_group::1.128x128b $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x128b.cg2", &traits434, "tcgen05.cp.cta_group::2.128x128b $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x256b.b4x16_p64.cg1", &traits434, "tcgen05.cp.cta_group::1.128x256b.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x256b.b4x16_p64.cg2", &traits434, "tcgen05.cp.cta_group::2.128x256b.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x256b.b6x16_p32.cg1", &traits434, "tcgen05.cp.cta_group::1.128x256b.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x256b.b6x16_p32.cg2", &traits434, "tcgen05.cp.cta_group::2.128x256b.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x256b.cg1", &traits434, "tcgen05.cp.cta_group::1.128x256b $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x256b.cg2", &traits434, "tcgen05.cp.cta_group::2.128x256b $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b4x16_p64.cg1", &traits434, "tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b4x16_p64.cg2", &traits434, "tcgen05.cp.cta_group::2.32x128b.warpx4.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b6x16_p32.cg1", &traits434, "tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b6x16_p32.cg2", &traits434, "tcgen05.cp.cta_group::2.32x128b.warpx4.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.cg1", &traits434, "tcgen05.cp.cta_group::1.32x128b.warpx4 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.cg2", &traits434, "tcgen05.cp.cta_group::2.32x128b.warpx4 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.4x256b.b4x16_p64.cg1", &traits434, "tcgen05.cp.cta_group::1.4x256b.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.4x256b.b4x16_p64.cg2", &traits434, "tcgen05.cp.cta_group::2.4x256b.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.4x256b.b6x16_p32.cg1", &traits434, "tcgen05.cp.cta_group::1.4x256b.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.4x256b.b6x16_p32.cg2", &traits434, "tcgen05.cp.cta_group::2.4x256b.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.4x256b.cg1", &traits434, "tcgen05.cp.cta_group::1.4x256b $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.4x256b.cg2", &traits434, "tcgen05.cp.cta_group::2.4x256b $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b4x16_p64.cg1", &traits434, "tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b4x16_p64.cg2", &traits434, "tcgen05.cp.cta_group::2.64x128b.warpx2::01_23.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b6x16_p32.cg1", &traits434, "tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b6x16_p32.cg2", &traits434, "tcgen05.cp.cta_group::2.64x128b.warpx2::01_23.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.cg1", &traits434, "tcgen05.cp.cta_group::1.64x128b.warpx2::01_23 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.cg2", &traits434, "tcgen05.cp.cta_group::2.64x128b.warpx2::01_23 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b4x16_p64.cg1", &traits434, "tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b4x16_p64.cg2", &traits434, "tcgen05.cp.cta_group::2.64x128b.warpx2::02_13.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b6x16_p32.cg1", &traits434, "tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b6x16_p32.cg2", &traits434, "tcgen05.cp.cta_group::2.64x128b.warpx2::02_13.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.cg1", &traits434, "tcgen05.cp.cta_group::1.64x128b.warpx2::02_13 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.cg2", &traits434, "tcgen05.cp.cta_group::2.64x128b.warpx2::02_13 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.dealloc.cg1", &traits435, "tcgen05.dealloc.cta_group::1.sync.aligned.b32 $r01, $r11;"},
+	{"llvm.nvvm.tcgen05.dealloc.cg2", &traits435, "tcgen05.dealloc.cta_group::2.sync.aligned.b32 $r01, $r11;"},
+	{"llvm.nvvm.tcgen05.fence.after.thread.sync", &traits436, "tcgen05.fence::after_thread_sync;"},
+	{"llvm.nvvm.tcgen05.fence.before.thread.sync", &traits436, "tcgen05.fence::before_thread_sync;"},
+	{"llvm.nvvm.tcgen05.ld.16x128b.x1", &traits437, "tcgen05.ld.sync.aligned.16x128b.x1$?1|.pack::16b).b32 {$d02}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x128b.x16", &traits438, "tcgen05.ld.sync.aligned.16x128b.x16$?1|.pack::16b).b32 {$d0P}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x128b.x2", &traits439, "tcgen05.ld.sync.aligned.16x128b.x2$?1|.pack::16b).b32 {$d04}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x128b.x32", &traits440, "tcgen05.ld.sync.aligned.16x128b.x32$?1|.pack::16b).b32 {$d0p}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x128b.x4", &traits441, "tcgen05.ld.sync.aligned.16x128b.x4$?1|.pack::16b).b32 {$d08}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x128b.x64", &traits442, "tcgen05.ld.sync.aligned.16x128b.x64$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x128b.x8", &traits443, "tcgen05.ld.sync.aligned.16x128b.x8$?1|.pack::16b).b32 {$d0@}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x256b.x1", &traits439, "tcgen05.ld.sync.aligned.16x256b.x1$?1|.pack::16b).b32 {$d04}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x256b.x16", &traits440, "tcgen05.ld.sync.aligned.16x256b.x16$?1|.pack::16b).b32 {$d0p}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x256b.x2", &traits441, "tcgen05.ld.sync.aligned.16x256b.x2$?1|.pack::16b).b32 {$d08}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x256b.x32", &traits442, "tcgen05.ld.sync.aligned.16x256b.x32$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x256b.x4", &traits443, "tcgen05.ld.sync.aligned.16x256b.x4$?1|.pack::16b).b32 {$d0@}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x256b.x8", &traits438, "tcgen05.ld.sync.aligned.16x256b.x8$?1|.pack::16b).b32 {$d0P}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x1", &traits444, "tcgen05.ld.sync.aligned.16x32bx2.x1$?2|.pack::16b).b32 {$d01}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x128", &traits445, "tcgen05.ld.sync.aligned.16x32bx2.x128$?2|.pack::16b).b32 {$d0\xb0}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x16", &traits446, "tcgen05.ld.sync.aligned.16x32bx2.x16$?2|.pack::16b).b32 {$d0@}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x2", &traits447, "tcgen05.ld.sync.aligned.16x32bx2.x2$?2|.pack::16b).b32 {$d02}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x32", &traits448, "tcgen05.ld.sync.aligned.16x32bx2.x32$?2|.pack::16b).b32 {$d0P}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x4", &traits449, "tcgen05.ld.sync.aligned.16x32bx2.x4$?2|.pack::16b).b32 {$d04}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x64", &traits450, "tcgen05.ld.sync.aligned.16x32bx2.x64$?2|.pack::16b).b32 {$d0p}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x8", &traits451, "tcgen05.ld.sync.aligned.16x32bx2.x8$?2|.pack::16b).b32 {$d08}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x1", &traits452, "tcgen05.ld.sync.aligned.16x64b.x1$?1|.pack::16b).b32 {$d01}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x128", &traits442, "tcgen05.ld.sync.aligned.16x64b.x128$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x16", &traits443, "tcgen05.ld.sync.aligned.16x64b.x16$?1|.pack::16b).b32 {$d0@}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x2", &traits437, "tcgen05.ld.sync.aligned.16x64b.x2$?1|.pack::16b).b32 {$d02}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x32", &traits438, "tcgen05.ld.sync.aligned.16x64b.x32$?1|.pack::16b).b32 {$d0P}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x4", &traits439, "tcgen05.ld.sync.aligned.16x64b.x4$?1|.pack::16b).b32 {$d04}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x64", &traits440, "tcgen05.ld.sync.aligned.16x64b.x64$?1|.pack::16b).b32 {$d0p}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x8", &traits441, "tcgen05.ld.sync.aligned.16x64b.x8$?1|.pack::16b).b32 {$d08}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x1", &traits452, "tcgen05.ld.sync.aligned.32x32b.x1$?1|.pack::16b).b32 {$d01}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x128", &traits442, "tcgen05.ld.sync.aligned.32x32b.x128$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x16", &traits443, "tcgen05.ld.sync.aligned.32x32b.x16$?1|.pack::16b).b32 {$d0@}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x2", &traits437, "tcgen05.ld.sync.aligned.32x32b.x2$?1|.pack::16b).b32 {$d02}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x32", &traits438, "tcgen05.ld.sync.aligned.32x32b.x32$?1|.pack::16b).b32 {$d0P}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x4", &traits439, "tcgen05.ld.sync.aligned.32x32b.x4$?1|.pack::16b).b32 {$d04}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x64", &traits440, "tcgen05.ld.sync.aligned.32x32b.x64$?1|.pack::16b).b32 {$d0p}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x8", &traits441, "tcgen05.ld.sync.aligned.32x32b.x8$?1|.pack::16b).b32 {$d08}, $a0;"},
+	{"llvm.nvvm.tcgen05.mma.shared", &traits453, "tcgen05.mma.cta_group::$?61|2).kind::$?5f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.disable_output_lane.cg1", &traits454, "tcgen05.mma.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e54}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.disable_output_lane.cg2", &traits455, "tcgen05.mma.cta_group::2.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e58}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.mxf4.block_scale", &traits456, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.mxf4.block_scale.block32", &traits456, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.mxf4nvf4.block_scale.block16", &traits456, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.mxf4nvf4.block_scale.block32", &traits456, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.mxf8f6f4.block_scale", &traits456, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.mxf8f6f4.block_scale.block32", &traits456, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.scale_d", &traits457, "tcgen05.mma.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.shared.scale_d.disable_output_lane.cg1", &traits458, "tcgen05.mma.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e64}, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.shared.scale_d.disable_output_lane.cg2", &traits459, "tcgen05.mma.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e68}, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared", &traits460, "tcgen05.mma.sp.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.disable_output_lane.cg1", &traits461, "tcgen05.mma.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e64}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.disable_output_lane.cg2", &traits462, "tcgen05.mma.sp.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e68}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4.block_scale", &traits463, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4.block_scale.block32", &traits463, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4nvf4.block_scale.block16", &traits463, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4nvf4.block_scale.block32", &traits463, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf8f6f4.block_scale", &traits464, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf8f6f4.block_scale.block32", &traits464, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.scale_d", &traits465, "tcgen05.mma.sp.cta_group::$?81|2).kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.scale_d.disable_output_lane.cg1", &traits466, "tcgen05.mma.sp.cta_group::1.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e74}, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.scale_d.disable_output_lane.cg2", &traits467, "tcgen05.mma.sp.cta_group::2.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e78}, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor", &traits468, "tcgen05.mma.sp.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.ashift", &traits469, "tcgen05.mma.sp.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg1", &traits470, "tcgen05.mma.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e64}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg1.ashift", &traits471, "tcgen05.mma.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e64}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg2", &traits472, "tcgen05.mma.sp.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e68}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg2.ashift", &traits473, "tcgen05.mma.sp.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e68}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4.block_scale", &traits474, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4.block_scale.block32", &traits474, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4nvf4.block_scale.block16", &traits474, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4nvf4.block_scale.block32", &traits474, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf8f6f4.block_scale", &traits475, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf8f6f4.block_scale.block32", &traits475, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d", &traits476, "tcgen05.mma.sp.cta_group::$?81|2).kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.ashift", &traits477, "tcgen05.mma.sp.cta_group::$?81|2).kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg1", &traits478, "tcgen05.mma.sp.cta_group::1.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e74}, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg1.ashift", &traits479, "tcgen05.mma.sp.cta_group::1.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e74}, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg2", &traits480, "tcgen05.mma.sp.cta_group::2.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e78}, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg2.ashift", &traits481, "tcgen05.mma.sp.cta_group::2.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e78}, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.tensor", &traits482, "tcgen05.mma.cta_group::$?61|2).kind::$?5f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.ashift", &traits483, "tcgen05.mma.cta_group::$?61|2).kind::$?5f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg1", &traits484, "tcgen05.mma.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e54}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg1.ashift", &traits485, "tcgen05.mma.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e54}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg2", &traits486, "tcgen05.mma.cta_group::2.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e58}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg2.ashift", &traits487, "tcgen05.mma.cta_group::2.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e58}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.mxf4.block_scale", &traits488, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.mxf4.block_scale.block32", &traits488, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.mxf4nvf4.block_scale.block16", &traits488, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.mxf4nvf4.block_scale.block32", &traits488, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.mxf8f6f4.block_scale", &traits488, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.mxf8f6f4.block_scale.block32", &traits488, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.scale_d", &traits489, "tcgen05.mma.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.ashift", &traits490, "tcgen05.mma.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg1", &traits491, "tcgen05.mma.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e64}, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg1.ashift", &traits492, "tcgen05.mma.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e64}, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg2", &traits493, "tcgen05.mma.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e68}, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg2.ashift", &traits494, "tcgen05.mma.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e68}, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.ws.shared", &traits495, "tcgen05.mma.ws.cta_group::1.kind::$?5f16|tf32|f8f6f4|i8).collector::b$i6::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.ws.shared.zero_col_mask", &traits496, "tcgen05.mma.ws.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41, $r51;"},
+	{"llvm.nvvm.tcgen05.mma.ws.sp.shared", &traits497, "tcgen05.mma.ws.sp.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.ws.sp.shared.zero_col_mask", &traits498, "tcgen05.mma.ws.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::b$i8::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41, $r61;"},
+	{"llvm.nvvm.tcgen05.mma.ws.sp.tensor", &traits499, "tcgen05.mma.ws.sp.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.ws.sp.tensor.zero_col_mask", &traits500, "tcgen05.mma.ws.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::b$i8::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41, $r61;"},
+	{"llvm.nvvm.tcgen05.mma.ws.tensor", &traits501, "tcgen05.mma.ws.cta_group::1.kind::$?5f16|tf32|f8f6f4|i8).collector::b$i6::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.ws.tensor.zero_col_mask", &traits502, "tcgen05.mma.ws.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41, $r51;"},
+	{"llvm.nvvm.tcgen05.relinq.alloc.permit.cg1", &traits436, "tcgen05.relinquish_alloc_permit.cta_group::1.sync.aligned;"},
+	{"llvm.nvvm.tcgen05.relinq.alloc.permit.cg2", &traits436, "tcgen05.relinquish_alloc_permit.cta_group::2.sync.aligned;"},
+	{"llvm.nvvm.tcgen05.shift.down.cg1", &traits503, "tcgen05.shift.cta_group::1.down $a0;"},
+	{"llvm.nvvm.tcgen05.shift.down.cg2", &traits503, "tcgen05.shift.cta_group::2.down $a0;"},
+	{"llvm.nvvm.tcgen05.st.16x128b.x1", &traits504, "tcgen05.st.sync.aligned.16x128b.x1$?2|.unpack::16b).b32 $a0, {$e12};"},
+	{"llvm.nvvm.tcgen05.st.16x128b.x16", &traits505, "tcgen05.st.sync.aligned.16x128b.x16$?2|.unpack::16b).b32 $a0, {$e1P};"},
+	{"llvm.nvvm.tcgen05.st.16x128b.x2", &traits506, "tcgen05.st.sync.aligned.16x128b.x2$?2|.unpack::16b).b32 $a0, {$e14};"},
+	{"llvm.nvvm.tcgen05.st.16x128b.x32", &traits507, "tcgen05.st.sync.aligned.16x128b.x32$?2|.unpack::16b).b32 $a0, {$e1p};"},
+	{"llvm.nvvm.tcgen05.st.16x128b.x4", &traits508, "tcgen05.st.sync.aligned.16x128b.x4$?2|.unpack::16b).b32 $a0, {$e18};"},
+	{"llvm.nvvm.tcgen05.st.16x128b.x64", &traits509, "tcgen05.st.sync.aligned.16x128b.x64$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
+	{"llvm.nvvm.tcgen05.st.16x128b.x8", &traits510, "tcgen05.st.sync.aligned.16x128b.x8$?2|.unpack::16b).b32 $a0, {$e1@};"},
+	{"llvm.nvvm.tcgen05.st.16x256b.x1", &traits506, "tcgen05.st.sync.aligned.16x256b.x1$?2|.unpack::16b).b32 $a0, {$e14};"},
+	{"llvm.nvvm.tcgen05.st.16x256b.x16", &traits507, "tcgen05.st.sync.aligned.16x256b.x16$?2|.unpack::16b).b32 $a0, {$e1p};"},
+	{"llvm.nvvm.tcgen05.st.16x256b.x2", &traits508, "tcgen05.st.sync.aligned.16x256b.x2$?2|.unpack::16b).b32 $a0, {$e18};"},
+	{"llvm.nvvm.tcgen05.st.16x256b.x32", &traits509, "tcgen05.st.sync.aligned.16x256b.x32$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
+	{"llvm.nvvm.tcgen05.st.16x256b.x4", &traits510, "tcgen05.st.sync.aligned.16x256b.x4$?2|.unpack::16b).b32 $a0, {$e1@};"},
+	{"llvm.nvvm.tcgen05.st.16x256b.x8", &traits505, "tcgen05.st.sync.aligned.16x256b.x8$?2|.unpack::16b).b32 $a0, {$e1P};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x1", &traits511, "tcgen05.st.sync.aligned.16x32bx2.x1$?3|.unpack::16b).b32 $a0, $i1, {$r21};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x128", &traits512, "tcgen05.st.sync.aligned.16x32bx2.x128$?3|.unpack::16b).b32 $a0, $i1, {$e2\xb0};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x16", &traits513, "tcgen05.st.sync.aligned.16x32bx2.x16$?3|.unpack::16b).b32 $a0, $i1, {$e2@};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x2", &traits514, "tcgen05.st.sync.aligned.16x32bx2.x2$?3|.unpack::16b).b32 $a0, $i1, {$e22};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x32", &traits515, "tcgen05.st.sync.aligned.16x32bx2.x32$?3|.unpack::16b).b32 $a0, $i1, {$e2P};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x4", &traits516, "tcgen05.st.sync.aligned.16x32bx2.x4$?3|.unpack::16b).b32 $a0, $i1, {$e24};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x64", &traits517, "tcgen05.st.sync.aligned.16x32bx2.x64$?3|.unpack::16b).b32 $a0, $i1, {$e2p};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x8", &traits518, "tcgen05.st.sync.aligned.16x32bx2.x8$?3|.unpack::16b).b32 $a0, $i1, {$e28};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x1", &traits519, "tcgen05.st.sync.aligned.16x64b.x1$?2|.unpack::16b).b32 $a0, {$r11};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x128", &traits509, "tcgen05.st.sync.aligned.16x64b.x128$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x16", &traits510, "tcgen05.st.sync.aligned.16x64b.x16$?2|.unpack::16b).b32 $a0, {$e1@};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x2", &traits504, "tcgen05.st.sync.aligned.16x64b.x2$?2|.unpack::16b).b32 $a0, {$e12};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x32", &traits505, "tcgen05.st.sync.aligned.16x64b.x32$?2|.unpack::16b).b32 $a0, {$e1P};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x4", &traits506, "tcgen05.st.sync.aligned.16x64b.x4$?2|.unpack::16b).b32 $a0, {$e14};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x64", &traits507, "tcgen05.st.sync.aligned.16x64b.x64$?2|.unpack::16b).b32 $a0, {$e1p};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x8", &traits508, "tcgen05.st.sync.aligned.16x64b.x8$?2|.unpack::16b).b32 $a0, {$e18};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x1", &traits519, "tcgen05.st.sync.aligned.32x32b.x1$?2|.unpack::16b).b32 $a0, {$r11};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x128", &traits509, "tcgen05.st.sync.aligned.32x32b.x128$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x16", &traits510, "tcgen05.st.sync.aligned.32x32b.x16$?2|.unpack::16b).b32 $a0, {$e1@};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x2", &traits504, "tcgen05.st.sync.aligned.32x32b.x2$?2|.unpack::16b).b32 $a0, {$e12};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x32", &traits505, "tcgen05.st.sync.aligned.32x32b.x32$?2|.unpack::16b).b32 $a0, {$e1P};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x4", &traits506, "tcgen05.st.sync.aligned.32x32b.x4$?2|.unpack::16b).b32 $a0, {$e14};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x64", &traits507, "tcgen05.st.sync.aligned.32x32b.x64$?2|.unpack::16b).b32 $a0, {$e1p};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x8", &traits508, "tcgen05.st.sync.aligned.32x32b.x8$?2|.unpack::16b).b32 $a0, {$e18};"},
+	{"llvm.nvvm.tcgen05.wait.ld", &traits436, "tcgen05.wait::ld.sync.aligned;"},
+	{"llvm.nvvm.tcgen05.wait.st", &traits436, "tcgen05.wait::st.sync.aligned;"},
+	{"llvm.nvvm.tensormap.replace.box.dim", &traits520, "tensormap.replace.tile.box_dim.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.box.dim", &traits521, "tensormap.replace.tile.box_dim.global.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.box.dim", &traits522, "tensormap.replace.tile.box_dim.shared::cta.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.element.stride", &traits520, "tensormap.replace.tile.element_stride.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.element.stride", &traits521, "tensormap.replace.tile.element_stride.global.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.element.stride", &traits522, "tensormap.replace.tile.element_stride.shared::cta.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.elemtype", &traits523, "tensormap.replace.tile.elemtype.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.elemtype", &traits524, "tensormap.replace.tile.elemtype.global.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.elemtype", &traits525, "tensormap.replace.tile.elemtype.shared::cta.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.fill.mode", &traits526, "tensormap.replace.tile.fill_mode.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.fill.mode", &traits527, "tensormap.replace.tile.fill_mode.global.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.fill.mode", &traits528, "tensormap.replace.tile.fill_mode.shared::cta.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.global.address", &traits529, "tensormap.replace.tile.global_address.b1024.b64 $a0, $v11;"},
+	{"llvm.nvvm.tensormap.replace.global.address", &traits530, "tensormap.replace.tile.global_address.global.b1024.b64 $a0, $v11;"},
+	{"llvm.nvvm.tensormap.replace.global.address", &traits531, "tensormap.replace.tile.global_address.shared::cta.b1024.b64 $a0, $v11;"},
+	{"llvm.nvvm.tensormap.replace.global.dim", &traits520, "tensormap.replace.tile.global_dim.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.global.dim", &traits521, "tensormap.replace.tile.global_dim.global.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.global.dim", &traits522, "tensormap.replace.tile.global_dim.shared::cta.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.global.stride", &traits532, "tensormap.replace.tile.global_stride.b1024.b64 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.global.stride", &traits533, "tensormap.replace.tile.global_stride.global.b1024.b64 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.global.stride", &traits534, "tensormap.replace.tile.global_stride.shared::cta.b1024.b64 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.interleave.layout", &traits535, "tensormap.replace.tile.interleave_layout.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.interleave.layout", &traits536, "tensormap.replace.tile.interleave_layout.global.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.interleave.layout", &traits537, "tensormap.replace.tile.interleave_layout.shared::cta.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.rank", &traits538, "tensormap.replace.tile.rank.b1024.b32 $a0, $v11;"},
+	{"llvm.nvvm.tensormap.replace.rank", &traits539, "tensormap.replace.tile.rank.global.b1024.b32 $a0, $v11;"},
+	{"llvm.nvvm.tensormap.replace.rank", &traits540, "tensormap.replace.tile.rank.shared::cta.b1024.b32 $a0, $v11;"},
+	{"llvm.nvvm.tensormap.replace.swizzle.atomicity", &traits541, "tensormap.replace.tile.swizzle_atomicity.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.swizzle.atomicity", &traits542, "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.swizzle.atomicity", &traits543, "tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.swizzle.mode", &traits544, "tensormap.replace.tile.swizzle_mode.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.swizzle.mode", &traits545, "tensormap.replace.tile.swizzle_mode.global.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.swizzle.mode", &traits546, "tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tex.1d.array.grad.v4f32.f32", &traits547, "tex.grad.a1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], {$r41}, {$r51};"},
+	{"llvm.nvvm.tex.1d.array.grad.v4s32.f32", &traits548, "tex.grad.a1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], {$r41}, {$r51};"},
+	{"llvm.nvvm.tex.1d.array.grad.v4u32.f32", &traits548, "tex.grad.a1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], {$r41}, {$r51};"},
+	{"llvm.nvvm.tex.1d.array.level.v4f32.f32", &traits549, "tex.level.a1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], $r41;"},
+	{"llvm.nvvm.tex.1d.array.level.v4s32.f32", &traits550, "tex.level.a1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], $r41;"},
+	{"llvm.nvvm.tex.1d.array.level.v4u32.f32", &traits550, "tex.level.a1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], $r41;"},
+	{"llvm.nvvm.tex.1d.array.v4f32.f32", &traits551, "tex.a1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
+	{"llvm.nvvm.tex.1d.array.v4f32.s32", &traits552, "tex.a1d.v4.f32.s32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
+	{"llvm.nvvm.tex.1d.array.v4s32.f32", &traits553, "tex.a1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
+	{"llvm.nvvm.tex.1d.array.v4s32.s32", &traits554, "tex.a1d.v4.s32.s32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
+	{"llvm.nvvm.tex.1d.array.v4u32.f32", &traits553, "tex.a1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
+	{"llvm.nvvm.tex.1d.array.v4u32.s32", &traits554, "tex.a1d.v4.u32.s32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
+	{"llvm.nvvm.tex.1d.grad.v4f32.f32", &traits555, "tex.grad.1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21}], {$r31}, {$r41};"},
+	{"llvm.nvvm.tex.1d.grad.v4s32.f32", &traits556, "tex.grad.1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21}], {$r31}, {$r41};"},
+	{"llvm.nvvm.tex.1d.grad.v4u32.f32", &traits556, "tex.grad.1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21}], {$r31}, {$r41};"},
+	{"llvm.nvvm.tex.1d.level.v4f32.f32", &traits557, "tex.level.1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21}], $r31;"},
+	{"llvm.nvvm.tex.1d.level.v4s32.f32", &traits558, "tex.level.1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21}], $r31;"},
+	{"llvm.nvvm.tex.1d.level.v4u32.f32", &traits558, "tex.level.1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21}], $r31;"},
+	{"llvm.nvvm.tex.1d.v4f32.f32", &traits559, "tex.1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21}];"},
+	{"llvm.nvvm.tex.1d.v4f32.s32", &traits560, "tex.1d.v4.f32.s32 {$d04}, [$r01, $r11, {$r21}];"},
+	{"llvm.nvvm.tex.1d.v4s32.f32", &traits561, "tex.1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21}];"},
+	{"llvm.nvvm.tex.1d.v4s32.s32", &traits562, "tex.1d.v4.s32.s32 {$d04}, [$r01, $r11, {$r21}];"},
+	{"llvm.nvvm.tex.1d.v4u32.f32", &traits561, "tex.1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21}];"},
+	{"llvm.nvvm.tex.1d.v4u32.s32", &traits562, "tex.1d.v4.u32.s32 {$d04}, [$r01, $r11, {$r21}];"},
+	{"llvm.nvvm.tex.2d.array.grad.v4f32.f32", &traits563, "tex.grad.a2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], {$r52}, {$r72};"},
+	{"llvm.nvvm.tex.2d.array.grad.v4s32.f32", &traits564, "tex.grad.a2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], {$r52}, {$r72};"},
+	{"llvm.nvvm.tex.2d.array.grad.v4u32.f32", &traits564, "tex.grad.a2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], {$r52}, {$r72};"},
+	{"llvm.nvvm.tex.2d.array.level.v4f32.f32", &traits547, "tex.level.a2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], $r51;"},
+	{"llvm.nvvm.tex.2d.array.level.v4s32.f32", &traits548, "tex.level.a2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], $r51;"},
+	{"llvm.nvvm.tex.2d.array.level.v4u32.f32", &traits548, "tex.level.a2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], $r51;"},
+	{"llvm.nvvm.tex.2d.array.v4f32.f32", &traits549, "tex.a2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
+	{"llvm.nvvm.tex.2d.array.v4f32.s32", &traits565, "tex.a2d.v4.f32.s32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
+	{"llvm.nvvm.tex.2d.array.v4s32.f32", &traits550, "tex.a2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
+	{"llvm.nvvm.tex.2d.array.v4s32.s32", &traits566, "tex.a2d.v4.s32.s32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
+	{"llvm.nvvm.tex.2d.array.v4u32.f32", &traits550, "tex.a2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
+	{"llvm.nvvm.tex.2d.array.v4u32.s32", &traits566, "tex.a2d.v4.u32.s32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
+	{"llvm.nvvm.tex.2d.grad.v4f32.f32", &traits567, "tex.grad.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}], {$r42}, {$r62};"},
+	{"llvm.nvvm.tex.2d.grad.v4s32.f32", &traits568, "tex.grad.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}], {$r42}, {$r62};"},
+	{"llvm.nvvm.tex.2d.grad.v4u32.f32", &traits568, "tex.grad.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}], {$r42}, {$r62};"},
+	{"llvm.nvvm.tex.2d.level.v4f32.f32", &traits555, "tex.level.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}], $r41;"},
+	{"llvm.nvvm.tex.2d.level.v4s32.f32", &traits556, "tex.level.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}], $r41;"},
+	{"llvm.nvvm.tex.2d.level.v4u32.f32", &traits556, "tex.level.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}], $r41;"},
+	{"llvm.nvvm.tex.2d.v4f32.f32", &traits557, "tex.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tex.2d.v4f32.s32", &traits552, "tex.2d.v4.f32.s32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tex.2d.v4s32.f32", &traits558, "tex.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tex.2d.v4s32.s32", &traits554, "tex.2d.v4.s32.s32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tex.2d.v4u32.f32", &traits558, "tex.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tex.2d.v4u32.s32", &traits554, "tex.2d.v4.u32.s32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tex.3d.grad.v4f32.f32", &traits569, "tex.grad.3d.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], {$r53, $r71}, {$r83, $r:1};"},
+	{"llvm.nvvm.tex.3d.grad.v4s32.f32", &traits570, "tex.grad.3d.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], {$r53, $r71}, {$r83, $r:1};"},
+	{"llvm.nvvm.tex.3d.grad.v4u32.f32", &traits570, "tex.grad.3d.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], {$r53, $r71}, {$r83, $r:1};"},
+	{"llvm.nvvm.tex.3d.level.v4f32.f32", &traits571, "tex.level.3d.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
+	{"llvm.nvvm.tex.3d.level.v4s32.f32", &traits572, "tex.level.3d.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
+	{"llvm.nvvm.tex.3d.level.v4u32.f32", &traits572, "tex.level.3d.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
+	{"llvm.nvvm.tex.3d.v4f32.f32", &traits555, "tex.3d.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.3d.v4f32.s32", &traits565, "tex.3d.v4.f32.s32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.3d.v4s32.f32", &traits556, "tex.3d.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.3d.v4s32.s32", &traits566, "tex.3d.v4.s32.s32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.3d.v4u32.f32", &traits556, "tex.3d.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.3d.v4u32.s32", &traits566, "tex.3d.v4.u32.s32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.cube.array.level.v4f32.f32", &traits573, "tex.level.acube.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r33}], $r61;"},
+	{"llvm.nvvm.tex.cube.array.level.v4s32.f32", &traits574, "tex.level.acube.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r33}], $r61;"},
+	{"llvm.nvvm.tex.cube.array.level.v4u32.f32", &traits574, "tex.level.acube.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r33}], $r61;"},
+	{"llvm.nvvm.tex.cube.array.v4f32.f32", &traits547, "tex.acube.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r33}];"},
+	{"llvm.nvvm.tex.cube.array.v4s32.f32", &traits548, "tex.acube.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r33}];"},
+	{"llvm.nvvm.tex.cube.array.v4u32.f32", &traits548, "tex.acube.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r33}];"},
+	{"llvm.nvvm.tex.cube.level.v4f32.f32", &traits571, "tex.level.cube.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
+	{"llvm.nvvm.tex.cube.level.v4s32.f32", &traits572, "tex.level.cube.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
+	{"llvm.nvvm.tex.cube.level.v4u32.f32", &traits572, "tex.level.cube.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
+	{"llvm.nvvm.tex.cube.v4f32.f32", &traits555, "tex.cube.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.cube.v4s32.f32", &traits556, "tex.cube.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.cube.v4u32.f32", &traits556, "tex.cube.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.unified.1d.array.grad.v4f32.f32", &traits575, "tex.grad.a1d.v4.f32.f32 {$d04}, [$r01, {$r11, $r21}], {$r31}, {$r41};"},
+	{"llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32", &traits576, "tex.grad.a1d.v4.s32.f32 {$d04}, [$r01, {$r11, $r21}], {$r31}, {$r41};"},
+	{"llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32", &traits576, "tex.grad.a1d.v4.u32.f32 {$d04}, [$r01, {$r11, $r21}], {$r31}, {$r41};"},
+	{"llvm.nvvm.tex.unified.1d.array.level.v4f32.f32", &traits577, "tex.level.a1d.v4.f32.f32 {$d04}, [$r01, {$r11, $r21}], $r31;"},
+	{"llvm.nvvm.tex.unified.1d.array.level.v4s32.f32", &traits578, "tex.level.a1d.v4.s32.f32 {$d04}, [$r01, {$r11, $r21}], $r31;"},
+	{"llvm.nvvm.tex.unified.1d.array.level.v4u32.f32", &traits578, "tex.level.a1d.v4.u32.f32 {$d04}, [$r01, {$r11, $r21}], $r31;"},
+	{"llvm.nvvm.tex.unified.1d.array.v4f32.f32", &traits579, "tex.a1d.v4.f32.f32 {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.tex.unified.1d.array.v4f32.s32", &traits580, "tex.a1d.v4.f32.s32 {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.tex.unified.1d.array.v4s32.f32", &traits581, "tex.a1d.v4.s32.f32 {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.tex.unified.1d.array.v4s32.s32", &traits582, "tex.a1d.v4.s32.s32 {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.tex.unified.1d.array.v4u32.f32", &traits581, "tex.a1d.v4.u32.f32 {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.tex.unified.1d.array.v4u32.s32", &traits582, "tex.a1d.v4.u32.s32 {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.tex.unified.1d.grad.v4f32.f32", &traits583, "tex.grad.1d.v4.f32.f32 {$d04}, [$r01, {$r11}], {$r21}, {$r31};"},
+	{"llvm.nvvm.tex.unified.1d.grad.v4s32.f32", &traits584, "tex.grad.1d.v4.s32.f32 {$d04}, [$r01, {$r11}], {$r21}, {$r31};"},
+	{"llvm.nvvm.tex.unified.1d.grad.v4u32.f32", &traits584, "tex.grad.1d.v4.u32.f32 {$d04}, [$r01, {$r11}], {$r21}, {$r31};"},
+	{"llvm.nvvm.tex.unified.1d.level.v4f32.f32", &traits585, "tex.level.1d.v4.f32.f32 {$d04}, [$r01, {$r11}], $r21;"},
+	{"llvm.nvvm.tex.unified.1d.level.v4s32.f32", &traits586, "tex.level.1d.v4.s32.f32 {$d04}, [$r01, {$r11}], $r21;"},
+	{"llvm.nvvm.tex.unified.1d.level.v4u32.f32", &traits586, "tex.level.1d.v4.u32.f32 {$d04}, [$r01, {$r11}], $r21;"},
+	{"llvm.nvvm.tex.unified.1d.v4f32.f32", &traits587, "tex.1d.v4.f32.f32 {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.tex.unified.1d.v4f32.s32", &traits588, "tex.1d.v4.f32.s32 {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.tex.unified.1d.v4s32.f32", &traits589, "tex.1d.v4.s32.f32 {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.tex.unified.1d.v4s32.s32", &traits590, "tex.1d.v4.s32.s32 {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.tex.unified.1d.v4u32.f32", &traits589, "tex.1d.v4.u32.f32 {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.tex.unified.1d.v4u32.s32", &traits590, "tex.1d.v4.u32.s32 {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.tex.unified.2d.array.grad.v4f32.f32", &traits591, "tex.grad.a2d.v4.f32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], {$r42}, {$r62};"},
+	{"llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32", &traits592, "tex.grad.a2d.v4.s32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], {$r42}, {$r62};"},
+	{"llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32", &traits592, "tex.grad.a2d.v4.u32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], {$r42}, {$r62};"},
+	{"llvm.nvvm.tex.unified.2d.array.level.v4f32.f32", &traits575, "tex.level.a2d.v4.f32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.2d.array.level.v4s32.f32", &traits576, "tex.level.a2d.v4.s32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.2d.array.level.v4u32.f32", &traits576, "tex.level.a2d.v4.u32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.2d.array.v4f32.f32", &traits577, "tex.a2d.v4.f32.f32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.tex.unified.2d.array.v4f32.s32", &traits593, "tex.a2d.v4.f32.s32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.tex.unified.2d.array.v4s32.f32", &traits578, "tex.a2d.v4.s32.f32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.tex.unified.2d.array.v4s32.s32", &traits594, "tex.a2d.v4.s32.s32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.tex.unified.2d.array.v4u32.f32", &traits578, "tex.a2d.v4.u32.f32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.tex.unified.2d.array.v4u32.s32", &traits594, "tex.a2d.v4.u32.s32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.tex.unified.2d.grad.v4f32.f32", &traits595, "tex.grad.2d.v4.f32.f32 {$d04}, [$r01, {$r12}], {$r32}, {$r52};"},
+	{"llvm.nvvm.tex.unified.2d.grad.v4s32.f32", &traits596, "tex.grad.2d.v4.s32.f32 {$d04}, [$r01, {$r12}], {$r32}, {$r52};"},
+	{"llvm.nvvm.tex.unified.2d.grad.v4u32.f32", &traits596, "tex.grad.2d.v4.u32.f32 {$d04}, [$r01, {$r12}], {$r32}, {$r52};"},
+	{"llvm.nvvm.tex.unified.2d.level.v4f32.f32", &traits583, "tex.level.2d.v4.f32.f32 {$d04}, [$r01, {$r12}], $r31;"},
+	{"llvm.nvvm.tex.unified.2d.level.v4s32.f32", &traits584, "tex.level.2d.v4.s32.f32 {$d04}, [$r01, {$r12}], $r31;"},
+	{"llvm.nvvm.tex.unified.2d.level.v4u32.f32", &traits584, "tex.level.2d.v4.u32.f32 {$d04}, [$r01, {$r12}], $r31;"},
+	{"llvm.nvvm.tex.unified.2d.v4f32.f32", &traits585, "tex.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tex.unified.2d.v4f32.s32", &traits580, "tex.2d.v4.f32.s32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tex.unified.2d.v4s32.f32", &traits586, "tex.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tex.unified.2d.v4s32.s32", &traits582, "tex.2d.v4.s32.s32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tex.unified.2d.v4u32.f32", &traits586, "tex.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tex.unified.2d.v4u32.s32", &traits582, "tex.2d.v4.u32.s32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tex.unified.3d.grad.v4f32.f32", &traits597, "tex.grad.3d.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
+	{"llvm.nvvm.tex.unified.3d.grad.v4s32.f32", &traits598, "tex.grad.3d.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
+	{"llvm.nvvm.tex.unified.3d.grad.v4u32.f32", &traits598, "tex.grad.3d.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
+	{"llvm.nvvm.tex.unified.3d.level.v4f32.f32", &traits599, "tex.level.3d.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.3d.level.v4s32.f32", &traits600, "tex.level.3d.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.3d.level.v4u32.f32", &traits600, "tex.level.3d.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.3d.v4f32.f32", &traits583, "tex.3d.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.3d.v4f32.s32", &traits593, "tex.3d.v4.f32.s32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.3d.v4s32.f32", &traits584, "tex.3d.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.3d.v4s32.s32", &traits594, "tex.3d.v4.s32.s32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.3d.v4u32.f32", &traits584, "tex.3d.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.3d.v4u32.s32", &traits594, "tex.3d.v4.u32.s32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.cube.array.grad.v4f32.f32", &traits601, "tex.grad.acube.v4.f32.f32 {$d04}, [$r01, {$r11, $r23}], {$r53, $r71}, {$r83, $r:1};"},
+	{"llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32", &traits602, "tex.grad.acube.v4.s32.f32 {$d04}, [$r01, {$r11, $r23}], {$r53, $r71}, {$r83, $r:1};"},
+	{"llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32", &traits602, "tex.grad.acube.v4.u32.f32 {$d04}, [$r01, {$r11, $r23}], {$r53, $r71}, {$r83, $r:1};"},
+	{"llvm.nvvm.tex.unified.cube.array.level.v4f32.f32", &traits603, "tex.level.acube.v4.f32.f32 {$d04}, [$r01, {$r11, $r23}], $r51;"},
+	{"llvm.nvvm.tex.unified.cube.array.level.v4s32.f32", &traits604, "tex.level.acube.v4.s32.f32 {$d04}, [$r01, {$r11, $r23}], $r51;"},
+	{"llvm.nvvm.tex.unified.cube.array.level.v4u32.f32", &traits604, "tex.level.acube.v4.u32.f32 {$d04}, [$r01, {$r11, $r23}], $r51;"},
+	{"llvm.nvvm.tex.unified.cube.array.v4f32.f32", &traits575, "tex.acube.v4.f32.f32 {$d04}, [$r01, {$r11, $r23}];"},
+	{"llvm.nvvm.tex.unified.cube.array.v4s32.f32", &traits576, "tex.acube.v4.s32.f32 {$d04}, [$r01, {$r11, $r23}];"},
+	{"llvm.nvvm.tex.unified.cube.array.v4u32.f32", &traits576, "tex.acube.v4.u32.f32 {$d04}, [$r01, {$r11, $r23}];"},
+	{"llvm.nvvm.tex.unified.cube.grad.v4f32.f32", &traits605, "tex.grad.cube.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
+	{"llvm.nvvm.tex.unified.cube.grad.v4s32.f32", &traits606, "tex.grad.cube.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
+	{"llvm.nvvm.tex.unified.cube.grad.v4u32.f32", &traits606, "tex.grad.cube.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
+	{"llvm.nvvm.tex.unified.cube.level.v4f32.f32", &traits599, "tex.level.cube.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.cube.level.v4s32.f32", &traits600, "tex.level.cube.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.cube.level.v4u32.f32", &traits600, "tex.level.cube.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.cube.v4f32.f32", &traits583, "tex.cube.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.cube.v4s32.f32", &traits584, "tex.cube.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.cube.v4u32.f32", &traits584, "tex.cube.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.texsurf.handle", &traits607, ""},
+	{"llvm.nvvm.texsurf.handle.internal", &traits608, ""},
+	{"llvm.nvvm.tld4.a.2d.v4f32.f32", &traits557, "tld4.a.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.a.2d.v4s32.f32", &traits558, "tld4.a.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.a.2d.v4u32.f32", &traits558, "tld4.a.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.b.2d.v4f32.f32", &traits557, "tld4.b.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.b.2d.v4s32.f32", &traits558, "tld4.b.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.b.2d.v4u32.f32", &traits558, "tld4.b.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.g.2d.v4f32.f32", &traits557, "tld4.g.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.g.2d.v4s32.f32", &traits558, "tld4.g.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.g.2d.v4u32.f32", &traits558, "tld4.g.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.r.2d.v4f32.f32", &traits557, "tld4.r.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.r.2d.v4s32.f32", &traits558, "tld4.r.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.r.2d.v4u32.f32", &traits558, "tld4.r.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.unified.a.2d.v4f32.f32", &traits585, "tld4.a.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.a.2d.v4s32.f32", &traits586, "tld4.a.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.a.2d.v4u32.f32", &traits586, "tld4.a.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.b.2d.v4f32.f32", &traits585, "tld4.b.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.b.2d.v4s32.f32", &traits586, "tld4.b.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.b.2d.v4u32.f32", &traits586, "tld4.b.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.g.2d.v4f32.f32", &traits585, "tld4.g.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.g.2d.v4s32.f32", &traits586, "tld4.g.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.g.2d.v4u32.f32", &traits586, "tld4.g.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.r.2d.v4f32.f32", &traits585, "tld4.r.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.r.2d.v4s32.f32", &traits586, "tld4.r.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.r.2d.v4u32.f32", &traits586, "tld4.r.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.trunc.d", &traits32, "cvt.rzi.f64.f64 $d01, $v01;"},
+	{"llvm.nvvm.trunc.f", &traits33, "cvt.rzi.f32.f32 $d01, $v01;"},
+	{"llvm.nvvm.trunc.ftz.f", &traits33, "cvt.rzi.ftz.f32.f32 $d01, $v01;"},
+	{"llvm.nvvm.txq.array.size", &traits399, "txq.array_size.b32 $d01, [$r01];"},
+	{"llvm.nvvm.txq.channel.data.type", &traits400, "txq.channel_data_type.b32 $d01, [$r01];"},
+	{"llvm.nvvm.txq.channel.order", &traits400, "txq.channel_order.b32 $d01, [$r01];"},
+	{"llvm.nvvm.txq.depth", &traits400, "txq.depth.b32 $d01, [$r01];"},
+	{"llvm.nvvm.txq.height", &traits400, "txq.height.b32 $d01, [$r01];"},
+	{"llvm.nvvm.txq.num.mipmap.levels", &traits399, "txq.num_mipmap_levels.b32 $d01, [$r01];"},
+	{"llvm.nvvm.txq.num.samples", &traits399, "txq.num_samples.b32 $d01, [$r01];"},
+	{"llvm.nvvm.txq.width", &traits400, "txq.width.b32 $d01, [$r01];"},
+	{"llvm.nvvm.ue8m0x2.to.bf16x2", &traits609, "cvt.rn.bf16x2.ue8m0x2 $d01, $r01;"},
+	{"llvm.nvvm.ui2d.rm", &traits186, "cvt.rm.f64.u32 $d01, $v01;"},
+	{"llvm.nvvm.ui2d.rn", &traits186, "cvt.rn.f64.u32 $d01, $v01;"},
+	{"llvm.nvvm.ui2d.rp", &traits186, "cvt.rp.f64.u32 $d01, $v01;"},
+	{"llvm.nvvm.ui2d.rz", &traits186, "cvt.rz.f64.u32 $d01, $v01;"},
+	{"llvm.nvvm.ui2f.rm", &traits187, "cvt.rm.f32.u32 $d01, $v01;"},
+	{"llvm.nvvm.ui2f.rn", &traits187, "cvt.rn.f32.u32 $d01, $v01;"},
+	{"llvm.nvvm.ui2f.rp", &traits187, "cvt.rp.f32.u32 $d01, $v01;"},
+	{"llvm.nvvm.ui2f.rz", &traits187, "cvt.rz.f32.u32 $d01, $v01;"},
+	{"llvm.nvvm.ull2d.rm", &traits224, "cvt.rm.f64.u64 $d01, $v01;"},
+	{"llvm.nvvm.ull2d.rn", &traits224, "cvt.rn.f64.u64 $d01, $v01;"},
+	{"llvm.nvvm.ull2d.rp", &traits224, "cvt.rp.f64.u64 $d01, $v01;"},
+	{"llvm.nvvm.ull2d.rz", &traits224, "cvt.rz.f64.u64 $d01, $v01;"},
+	{"llvm.nvvm.ull2f.rm", &traits225, "cvt.rm.f32.u64 $d01, $v01;"},
+	{"llvm.nvvm.ull2f.rn", &traits225, "cvt.rn.f32.u64 $d01, $v01;"},
+	{"llvm.nvvm.ull2f.rp", &traits225, "cvt.rp.f32.u64 $d01, $v01;"},
+	{"llvm.nvvm.ull2f.rz", &traits225, "cvt.rz.f32.u64 $d01, $v01;"},
+	{"llvm.nvvm.vote.all", &traits610, "vote.all.pred $d01, $r01;"},
+	{"llvm.nvvm.vote.all.sync", &traits611, "vote.sync.all.pred $d01, $r11, $v01;"},
+	{"llvm.nvvm.vote.any", &traits610, "vote.any.pred $d01, $r01;"},
+	{"llvm.nvvm.vote.any.sync", &traits611, "vote.sync.any.pred $d01, $r11, $v01;"},
+	{"llvm.nvvm.vote.ballot", &traits612, "vote.ballot.b32 $d01, $r01;"},
+	{"llvm.nvvm.vote.ballot.sync", &traits613, "vote.sync.ballot.b32 $d01, $r11, $v01;"},
+	{"llvm.nvvm.vote.sync", &traits614, "vote.sync.all.pred $d11, $r21, $v01;\nvote.sync.any.pred $d11, $r21, $v01;\nvote.sync.uni.pred $d11, $r21, $v01;\nvote.sync.ballot.b32 $d01, $r21, $v01;"},
+	{"llvm.nvvm.vote.uni", &traits610, "vote.uni.pred $d01, $r01;"},
+	{"llvm.nvvm.vote.uni.sync", &traits611, "vote.sync.uni.pred $d01, $r11, $v01;"},
+	{"llvm.nvvm.wgmma.commit_group.sync.aligned", &traits615, "wgmma.commit_group.sync.aligned;"},
+	{"llvm.nvvm.wgmma.fence.sync.aligned", &traits615, "wgmma.fence.sync.aligned;"},
+	{"llvm.nvvm.wgmma.wait_group.sync.aligned", &traits616, "wgmma.wait_group.sync.aligned $i0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.bf16", &traits617, "wmma.load.a.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.f16", &traits618, "wmma.load.a.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.s8", &traits619, "wmma.load.a.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.bf16", &traits620, "wmma.load.a.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.f16", &traits621, "wmma.load.a.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.s8", &traits622, "wmma.load.a.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.u8", &traits622, "wmma.load.a.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.u8", &traits619, "wmma.load.a.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.bf16", &traits617, "wmma.load.a.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.f16", &traits618, "wmma.load.a.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.s8", &traits619, "wmma.load.a.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.bf16", &traits620, "wmma.load.a.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.f16", &traits621, "wmma.load.a.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.s8", &traits622, "wmma.load.a.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.u8", &traits622, "wmma.load.a.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.u8", &traits619, "wmma.load.a.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.bf16", &traits617, "wmma.load.b.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.f16", &traits618, "wmma.load.b.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.s8", &traits619, "wmma.load.b.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.bf16", &traits620, "wmma.load.b.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.f16", &traits621, "wmma.load.b.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.s8", &traits622, "wmma.load.b.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.u8", &traits622, "wmma.load.b.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.u8", &traits619, "wmma.load.b.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.bf16", &traits617, "wmma.load.b.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.f16", &traits618, "wmma.load.b.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.s8", &traits619, "wmma.load.b.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.bf16", &traits620, "wmma.load.b.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.f16", &traits621, "wmma.load.b.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.s8", &traits622, "wmma.load.b.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.u8", &traits622, "wmma.load.b.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.u8", &traits619, "wmma.load.b.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.col.f16", &traits623, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.col.f32", &traits624, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.col.s32", &traits625, "wmma.load.c.sync.aligned.col.m16n16k16$s0.s32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.col.stride.f16", &traits626, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.col.stride.f32", &traits627, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.col.stride.s32", &traits628, "wmma.load.c.sync.aligned.col.m16n16k16$s0.s32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.row.f16", &traits623, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.row.f32", &traits624, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.row.s32", &traits625, "wmma.load.c.sync.aligned.row.m16n16k16$s0.s32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.row.stride.f16", &traits626, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.row.stride.f32", &traits627, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.row.stride.s32", &traits628, "wmma.load.c.sync.aligned.row.m16n16k16$s0.s32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.bf16", &traits629, "wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f16.f16", &traits630, "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f16.f32", &traits631, "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f32.f16", &traits632, "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f32.f32", &traits633, "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.s8", &traits634, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.s8.satfinite", &traits634, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.u8", &traits634, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.u8.satfinite", &traits634, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.bf16", &traits629, "wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f16.f16", &traits630, "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f16.f32", &traits631, "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f32.f16", &traits632, "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f32.f32", &traits633, "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.s8", &traits634, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.s8.satfinite", &traits634, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.u8", &traits634, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.u8.satfinite", &traits634, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.bf16", &traits629, "wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f16", &traits630, "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f32", &traits631, "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f16", &traits632, "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f32", &traits633, "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.s8", &traits634, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.s8.satfinite", &traits634, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.u8", &traits634, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.u8.satfinite", &traits634, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.bf16", &traits629, "wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f16.f16", &traits630, "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f16.f32", &traits631, "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f32.f16", &traits632, "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f32.f32", &traits633, "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.s8", &traits634, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.s8.satfinite", &traits634, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.u8", &traits634, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.u8.satfinite", &traits634, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.col.f16", &traits635, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f16 $a0, {$r14};"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.col.f32", &traits636, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.col.s32", &traits637, "wmma.store.d.sync.aligned.col.m16n16k16$s0.s32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.col.stride.f16", &traits638, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f16 $a0, {$r14}, $v51;"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.col.stride.f32", &traits639, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.col.stride.s32", &traits640, "wmma.store.d.sync.aligned.col.m16n16k16$s0.s32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.row.f16", &traits635, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f16 $a0, {$r14};"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.row.f32", &traits636, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.row.s32", &traits637, "wmma.store.d.sync.aligned.row.m16n16k16$s0.s32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.row.stride.f16", &traits638, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f16 $a0, {$r14}, $v51;"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.row.stride.f32", &traits639, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.row.stride.s32", &traits640, "wmma.store.d.sync.aligned.row.m16n16k16$s0.s32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.a.col.stride.tf32", &traits620, "wmma.load.a.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.a.col.tf32", &traits617, "wmma.load.a.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.a.row.stride.tf32", &traits620, "wmma.load.a.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.a.row.tf32", &traits617, "wmma.load.a.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.b.col.stride.tf32", &traits620, "wmma.load.b.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.b.col.tf32", &traits617, "wmma.load.b.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.b.row.stride.tf32", &traits620, "wmma.load.b.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.b.row.tf32", &traits617, "wmma.load.b.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.c.col.f32", &traits641, "wmma.load.c.sync.aligned.col.m16n16k8$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.c.col.stride.f32", &traits642, "wmma.load.c.sync.aligned.col.m16n16k8$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.c.row.f32", &traits641, "wmma.load.c.sync.aligned.row.m16n16k8$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.c.row.stride.f32", &traits642, "wmma.load.c.sync.aligned.row.m16n16k8$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k8.mma.col.col.tf32", &traits629, "wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k8.mma.col.row.tf32", &traits629, "wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k8.mma.row.col.tf32", &traits629, "wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k8.mma.row.row.tf32", &traits629, "wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k8.store.d.col.f32", &traits643, "wmma.store.d.sync.aligned.col.m16n16k8$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m16n16k8.store.d.col.stride.f32", &traits644, "wmma.store.d.sync.aligned.col.m16n16k8$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m16n16k8.store.d.row.f32", &traits643, "wmma.store.d.sync.aligned.row.m16n16k8$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m16n16k8.store.d.row.stride.f32", &traits644, "wmma.store.d.sync.aligned.row.m16n16k8$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.bf16", &traits645, "wmma.load.a.sync.aligned.col.m32n8k16$s0.bf16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.f16", &traits618, "wmma.load.a.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.s8", &traits646, "wmma.load.a.sync.aligned.col.m32n8k16$s0.s8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.bf16", &traits647, "wmma.load.a.sync.aligned.col.m32n8k16$s0.bf16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.f16", &traits621, "wmma.load.a.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.s8", &traits648, "wmma.load.a.sync.aligned.col.m32n8k16$s0.s8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.u8", &traits648, "wmma.load.a.sync.aligned.col.m32n8k16$s0.u8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.u8", &traits646, "wmma.load.a.sync.aligned.col.m32n8k16$s0.u8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.bf16", &traits645, "wmma.load.a.sync.aligned.row.m32n8k16$s0.bf16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.f16", &traits618, "wmma.load.a.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.s8", &traits646, "wmma.load.a.sync.aligned.row.m32n8k16$s0.s8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.bf16", &traits647, "wmma.load.a.sync.aligned.row.m32n8k16$s0.bf16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.f16", &traits621, "wmma.load.a.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.s8", &traits648, "wmma.load.a.sync.aligned.row.m32n8k16$s0.s8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.u8", &traits648, "wmma.load.a.sync.aligned.row.m32n8k16$s0.u8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.u8", &traits646, "wmma.load.a.sync.aligned.row.m32n8k16$s0.u8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.bf16", &traits649, "wmma.load.b.sync.aligned.col.m32n8k16$s0.bf16 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.f16", &traits618, "wmma.load.b.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.s8", &traits650, "wmma.load.b.sync.aligned.col.m32n8k16$s0.s8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.bf16", &traits651, "wmma.load.b.sync.aligned.col.m32n8k16$s0.bf16 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.f16", &traits621, "wmma.load.b.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.s8", &traits652, "wmma.load.b.sync.aligned.col.m32n8k16$s0.s8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.u8", &traits652, "wmma.load.b.sync.aligned.col.m32n8k16$s0.u8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.u8", &traits650, "wmma.load.b.sync.aligned.col.m32n8k16$s0.u8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.bf16", &traits649, "wmma.load.b.sync.aligned.row.m32n8k16$s0.bf16 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.f16", &traits618, "wmma.load.b.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.s8", &traits650, "wmma.load.b.sync.aligned.row.m32n8k16$s0.s8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.bf16", &traits651, "wmma.load.b.sync.aligned.row.m32n8k16$s0.bf16 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.f16", &traits621, "wmma.load.b.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.s8", &traits652, "wmma.load.b.sync.aligned.row.m32n8k16$s0.s8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.u8", &traits652, "wmma.load.b.sync.aligned.row.m32n8k16$s0.u8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.u8", &traits650, "wmma.load.b.sync.aligned.row.m32n8k16$s0.u8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.col.f16", &traits623, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.col.f32", &traits624, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.col.s32", &traits625, "wmma.load.c.sync.aligned.col.m32n8k16$s0.s32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.col.stride.f16", &traits626, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.col.stride.f32", &traits627, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.col.stride.s32", &traits628, "wmma.load.c.sync.aligned.col.m32n8k16$s0.s32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.row.f16", &traits623, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.row.f32", &traits624, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.row.s32", &traits625, "wmma.load.c.sync.aligned.row.m32n8k16$s0.s32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.row.stride.f16", &traits626, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.row.stride.f32", &traits627, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.row.stride.s32", &traits628, "wmma.load.c.sync.aligned.row.m32n8k16$s0.s32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.bf16", &traits653, "wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f16.f16", &traits630, "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f16.f32", &traits631, "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f32.f16", &traits632, "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f32.f32", &traits633, "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.s8", &traits654, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.s8.satfinite", &traits654, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.u8", &traits654, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.u8.satfinite", &traits654, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.bf16", &traits653, "wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f16.f16", &traits630, "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f16.f32", &traits631, "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f32.f16", &traits632, "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f32.f32", &traits633, "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.s8", &traits654, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.s8.satfinite", &traits654, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.u8", &traits654, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.u8.satfinite", &traits654, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.bf16", &traits653, "wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f16.f16", &traits630, "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f16.f32", &traits631, "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f32.f16", &traits632, "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f32.f32", &traits633, "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.s8", &traits654, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.s8.satfinite", &traits654, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.u8", &traits654, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.u8.satfinite", &traits654, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.bf16", &traits653, "wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f16.f16", &traits630, "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f16.f32", &traits631, "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f32.f16", &traits632, "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f32.f32", &traits633, "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.s8", &traits654, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.s8.satfinite", &traits654, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.u8", &traits654, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.u8.satfinite", &traits654, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.col.f16", &traits635, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f16 $a0, {$r14};"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.col.f32", &traits636, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.col.s32", &traits637, "wmma.store.d.sync.aligned.col.m32n8k16$s0.s32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.col.stride.f16", &traits638, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f16 $a0, {$r14}, $v51;"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.col.stride.f32", &traits639, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.col.stride.s32", &traits640, "wmma.store.d.sync.aligned.col.m32n8k16$s0.s32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.row.f16", &traits635, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f16 $a0, {$r14};"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.row.f32", &traits636, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.row.s32", &traits637, "wmma.store.d.sync.aligned.row.m32n8k16$s0.s32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.row.stride.f16", &traits638, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f16 $a0, {$r14}, $v51;"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.row.stride.f32", &traits639, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.row.stride.s32", &traits640, "wmma.store.d.sync.aligned.row.m32n8k16$s0.s32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.bf16", &traits649, "wmma.load.a.sync.aligned.col.m8n32k16$s0.bf16 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.f16", &traits618, "wmma.load.a.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.s8", &traits650, "wmma.load.a.sync.aligned.col.m8n32k16$s0.s8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.bf16", &traits651, "wmma.load.a.sync.aligned.col.m8n32k16$s0.bf16 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.f16", &traits621, "wmma.load.a.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.s8", &traits652, "wmma.load.a.sync.aligned.col.m8n32k16$s0.s8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.u8", &traits652, "wmma.load.a.sync.aligned.col.m8n32k16$s0.u8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.u8", &traits650, "wmma.load.a.sync.aligned.col.m8n32k16$s0.u8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.bf16", &traits649, "wmma.load.a.sync.aligned.row.m8n32k16$s0.bf16 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.f16", &traits618, "wmma.load.a.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.s8", &traits650, "wmma.load.a.sync.aligned.row.m8n32k16$s0.s8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.bf16", &traits651, "wmma.load.a.sync.aligned.row.m8n32k16$s0.bf16 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.f16", &traits621, "wmma.load.a.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.s8", &traits652, "wmma.load.a.sync.aligned.row.m8n32k16$s0.s8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.u8", &traits652, "wmma.load.a.sync.aligned.row.m8n32k16$s0.u8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.u8", &traits650, "wmma.load.a.sync.aligned.row.m8n32k16$s0.u8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.bf16", &traits645, "wmma.load.b.sync.aligned.col.m8n32k16$s0.bf16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.f16", &traits618, "wmma.load.b.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.s8", &traits646, "wmma.load.b.sync.aligned.col.m8n32k16$s0.s8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.bf16", &traits647, "wmma.load.b.sync.aligned.col.m8n32k16$s0.bf16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.f16", &traits621, "wmma.load.b.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.s8", &traits648, "wmma.load.b.sync.aligned.col.m8n32k16$s0.s8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.u8", &traits648, "wmma.load.b.sync.aligned.col.m8n32k16$s0.u8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.u8", &traits646, "wmma.load.b.sync.aligned.col.m8n32k16$s0.u8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.bf16", &traits645, "wmma.load.b.sync.aligned.row.m8n32k16$s0.bf16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.f16", &traits618, "wmma.load.b.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.s8", &traits646, "wmma.load.b.sync.aligned.row.m8n32k16$s0.s8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.bf16", &traits647, "wmma.load.b.sync.aligned.row.m8n32k16$s0.bf16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.f16", &traits621, "wmma.load.b.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.s8", &traits648, "wmma.load.b.sync.aligned.row.m8n32k16$s0.s8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.u8", &traits648, "wmma.load.b.sync.aligned.row.m8n32k16$s0.u8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.u8", &traits646, "wmma.load.b.sync.aligned.row.m8n32k16$s0.u8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.col.f16", &traits623, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.col.f32", &traits624, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.col.s32", &traits625, "wmma.load.c.sync.aligned.col.m8n32k16$s0.s32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.col.stride.f16", &traits626, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.col.stride.f32", &traits627, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.col.stride.s32", &traits628, "wmma.load.c.sync.aligned.col.m8n32k16$s0.s32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.row.f16", &traits623, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.row.f32", &traits624, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.row.s32", &traits625, "wmma.load.c.sync.aligned.row.m8n32k16$s0.s32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.row.stride.f16", &traits626, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.row.stride.f32", &traits627, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.row.stride.s32", &traits628, "wmma.load.c.sync.aligned.row.m8n32k16$s0.s32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.bf16", &traits653, "wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f16.f16", &traits630, "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f16.f32", &traits631, "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f32.f16", &traits632, "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f32.f32", &traits633, "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.s8", &traits654, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.s8.satfinite", &traits654, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.u8", &traits654, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.u8.satfinite", &traits654, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.bf16", &traits653, "wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f16.f16", &traits630, "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f16.f32", &traits631, "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f32.f16", &traits632, "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f32.f32", &traits633, "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.s8", &traits654, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.s8.satfinite", &traits654, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.u8", &traits654, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.u8.satfinite", &traits654, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.bf16", &traits653, "wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f16.f16", &traits630, "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f16.f32", &traits631, "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f32.f16", &traits632, "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f32.f32", &traits633, "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.s8", &traits654, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.s8.satfinite", &traits654, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.u8", &traits654, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.u8.satfinite", &traits654, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.bf16", &traits653, "wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f16.f16", &traits630, "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f16.f32", &traits631, "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f32.f16", &traits632, "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f32.f32", &traits633, "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.s8", &traits654, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.s8.satfinite", &traits654, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.u8", &traits654, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.u8.satfinite", &traits654, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.col.f16", &traits635, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f16 $a0, {$r14};"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.col.f32", &traits636, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.col.s32", &traits637, "wmma.store.d.sync.aligned.col.m8n32k16$s0.s32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.col.stride.f16", &traits638, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f16 $a0, {$r14}, $v51;"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.col.stride.f32", &traits639, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.col.stride.s32", &traits640, "wmma.store.d.sync.aligned.col.m8n32k16$s0.s32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.row.f16", &traits635, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f16 $a0, {$r14};"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.row.f32", &traits636, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.row.s32", &traits637, "wmma.store.d.sync.aligned.row.m8n32k16$s0.s32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.row.stride.f16", &traits638, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f16 $a0, {$r14}, $v51;"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.row.stride.f32", &traits639, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.row.stride.s32", &traits640, "wmma.store.d.sync.aligned.row.m8n32k16$s0.s32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.a.row.b1", &traits655, "wmma.load.a.sync.aligned.row.m8n8k128$s0.b1 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.a.row.stride.b1", &traits656, "wmma.load.a.sync.aligned.row.m8n8k128$s0.b1 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.b.col.b1", &traits655, "wmma.load.b.sync.aligned.col.m8n8k128$s0.b1 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.b.col.stride.b1", &traits656, "wmma.load.b.sync.aligned.col.m8n8k128$s0.b1 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.c.col.s32", &traits657, "wmma.load.c.sync.aligned.col.m8n8k128$s0.s32 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.c.col.stride.s32", &traits658, "wmma.load.c.sync.aligned.col.m8n8k128$s0.s32 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.c.row.s32", &traits657, "wmma.load.c.sync.aligned.row.m8n8k128$s0.s32 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.c.row.stride.s32", &traits658, "wmma.load.c.sync.aligned.row.m8n8k128$s0.s32 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k128.mma.and.popc.row.col.b1", &traits265, "wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k128.mma.xor.popc.row.col.b1", &traits659, "wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k128.store.d.col.s32", &traits660, "wmma.store.d.sync.aligned.col.m8n8k128$s0.s32 $a0, {$r12};"},
+	{"llvm.nvvm.wmma.m8n8k128.store.d.col.stride.s32", &traits661, "wmma.store.d.sync.aligned.col.m8n8k128$s0.s32 $a0, {$r12}, $v31;"},
+	{"llvm.nvvm.wmma.m8n8k128.store.d.row.s32", &traits660, "wmma.store.d.sync.aligned.row.m8n8k128$s0.s32 $a0, {$r12};"},
+	{"llvm.nvvm.wmma.m8n8k128.store.d.row.stride.s32", &traits661, "wmma.store.d.sync.aligned.row.m8n8k128$s0.s32 $a0, {$r12}, $v31;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.a.row.s4", &traits655, "wmma.load.a.sync.aligned.row.m8n8k32$s0.s4 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.a.row.stride.s4", &traits656, "wmma.load.a.sync.aligned.row.m8n8k32$s0.s4 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.a.row.stride.u4", &traits656, "wmma.load.a.sync.aligned.row.m8n8k32$s0.u4 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.a.row.u4", &traits655, "wmma.load.a.sync.aligned.row.m8n8k32$s0.u4 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.b.col.s4", &traits655, "wmma.load.b.sync.aligned.col.m8n8k32$s0.s4 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.b.col.stride.s4", &traits656, "wmma.load.b.sync.aligned.col.m8n8k32$s0.s4 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.b.col.stride.u4", &traits656, "wmma.load.b.sync.aligned.col.m8n8k32$s0.u4 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.b.col.u4", &traits655, "wmma.load.b.sync.aligned.col.m8n8k32$s0.u4 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.c.col.s32", &traits657, "wmma.load.c.sync.aligned.col.m8n8k32$s0.s32 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.c.col.stride.s32", &traits658, "wmma.load.c.sync.aligned.col.m8n8k32$s0.s32 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.c.row.s32", &traits657, "wmma.load.c.sync.aligned.row.m8n8k32$s0.s32 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.c.row.stride.s32", &traits658, "wmma.load.c.sync.aligned.row.m8n8k32$s0.s32 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.s4", &traits659, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.s4.satfinite", &traits659, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.u4", &traits659, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.u4.satfinite", &traits659, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k32.store.d.col.s32", &traits660, "wmma.store.d.sync.aligned.col.m8n8k32$s0.s32 $a0, {$r12};"},
+	{"llvm.nvvm.wmma.m8n8k32.store.d.col.stride.s32", &traits661, "wmma.store.d.sync.aligned.col.m8n8k32$s0.s32 $a0, {$r12}, $v31;"},
+	{"llvm.nvvm.wmma.m8n8k32.store.d.row.s32", &traits660, "wmma.store.d.sync.aligned.row.m8n8k32$s0.s32 $a0, {$r12};"},
+	{"llvm.nvvm.wmma.m8n8k32.store.d.row.stride.s32", &traits661, "wmma.store.d.sync.aligned.row.m8n8k32$s0.s32 $a0, {$r12}, $v31;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.a.col.f64", &traits662, "wmma.load.a.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.a.col.stride.f64", &traits663, "wmma.load.a.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.a.row.f64", &traits662, "wmma.load.a.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.a.row.stride.f64", &traits663, "wmma.load.a.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.b.col.f64", &traits662, "wmma.load.b.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.b.col.stride.f64", &traits663, "wmma.load.b.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.b.row.f64", &traits662, "wmma.load.b.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.b.row.stride.f64", &traits663, "wmma.load.b.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.c.col.f64", &traits664, "wmma.load.c.sync.aligned.col.m8n8k4$s0.f64 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.c.col.stride.f64", &traits665, "wmma.load.c.sync.aligned.col.m8n8k4$s0.f64 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.c.row.f64", &traits664, "wmma.load.c.sync.aligned.row.m8n8k4$s0.f64 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.c.row.stride.f64", &traits665, "wmma.load.c.sync.aligned.row.m8n8k4$s0.f64 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.f64", &traits288, "wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rm.f64", &traits288, "wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rn.f64", &traits288, "wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rp.f64", &traits288, "wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rz.f64", &traits288, "wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.f64", &traits288, "wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rm.f64", &traits288, "wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rn.f64", &traits288, "wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rp.f64", &traits288, "wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rz.f64", &traits288, "wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.f64", &traits288, "wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rm.f64", &traits288, "wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rn.f64", &traits288, "wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rp.f64", &traits288, "wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rz.f64", &traits288, "wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.f64", &traits288, "wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rm.f64", &traits288, "wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rn.f64", &traits288, "wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rp.f64", &traits288, "wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rz.f64", &traits288, "wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.store.d.col.f64", &traits666, "wmma.store.d.sync.aligned.col.m8n8k4$s0.f64 $a0, {$r12};"},
+	{"llvm.nvvm.wmma.m8n8k4.store.d.col.stride.f64", &traits667, "wmma.store.d.sync.aligned.col.m8n8k4$s0.f64 $a0, {$r12}, $v31;"},
+	{"llvm.nvvm.wmma.m8n8k4.store.d.row.f64", &traits666, "wmma.store.d.sync.aligned.row.m8n8k4$s0.f64 $a0, {$r12};"},
+	{"llvm.nvvm.wmma.m8n8k4.store.d.row.stride.f64", &traits667, "wmma.store.d.sync.aligned.row.m8n8k4$s0.f64 $a0, {$r12}, $v31;"},
+	{"llvm.nvvm.zext.clamp", &traits31, "szext.clamp.u32 $d01, $v02;"},
+	{"llvm.nvvm.zext.wrap", &traits31, "szext.wrap.u32 $d01, $v02;"},
 }
 
 var (
@@ -2713,6 +2714,7 @@ var (
 	arg75 = Arg{Read: true, Written: true, typ: &type13}
 	arg76 = Arg{Immediate: true, typ: &type0, values: []uint64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}}
 	arg77 = Arg{typ: &type41}
+	arg78 = Arg{Immediate: true, typ: &type4, values: []uint64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63}}
 
 	traits0   = traits{Effects: 96, Needs: Requirement{PTX: 62}, results: []*operandType{&type0}}
 	traits1   = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg0, &arg0}}
@@ -2744,641 +2746,642 @@ var (
 	traits27  = traits{Kind: 11, Effects: 120, Needs: Requirement{}, args: []*Arg{&arg11}}
 	traits28  = traits{Kind: 11, Effects: 120, Needs: Requirement{PTX: 60}, args: []*Arg{&arg11}}
 	traits29  = traits{Effects: 1, Needs: Requirement{PTX: 86, Only: 32382}, results: []*operandType{&type9}, args: []*Arg{&arg14}}
-	traits30  = traits{Effects: 1, Needs: Requirement{SM: 70, PTX: 76}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
-	traits31  = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg0}}
-	traits32  = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg1}}
-	traits33  = traits{Kind: 11, Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, args: []*Arg{&arg15}, conditions: []condition{{0, 16, Requirement{SM: 90, PTX: 80}}}}
-	traits34  = traits{Effects: 1, Needs: Requirement{SM: 100, PTX: 86}, results: []*operandType{&type0}, args: []*Arg{&arg16}}
-	traits35  = traits{Effects: 1, Needs: Requirement{SM: 100, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg16}}
-	traits36  = traits{Effects: 38, Needs: Requirement{PTX: 86, Only: 32382}, args: []*Arg{&arg17, &arg17}}
-	traits37  = traits{Effects: 38, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg17, &arg17}}
-	traits38  = traits{Kind: 19, Effects: 32, Needs: Requirement{}, overloaded: true, args: []*Arg{&arg18}}
-	traits39  = traits{Kind: 18, Effects: 32, Needs: Requirement{}, overloaded: true, args: []*Arg{&arg18}}
-	traits40  = traits{Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg1}}
-	traits41  = traits{Effects: 56, Needs: Requirement{SM: 90, PTX: 80}}
-	traits42  = traits{Effects: 102, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg19, &arg17, &arg20, &arg8, &arg10, &arg9, &arg21, &arg21}}
-	traits43  = traits{Effects: 102, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg22, &arg17, &arg20, &arg8, &arg9, &arg21}}
-	traits44  = traits{Effects: 102, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg4, &arg8, &arg9, &arg21}}
-	traits45  = traits{Effects: 102, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg19, &arg17, &arg23, &arg8}}
-	traits46  = traits{Effects: 102, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg24, &arg23, &arg8, &arg9, &arg21}}
-	traits47  = traits{Effects: 102, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg24, &arg23, &arg8, &arg9, &arg21, &arg10}}
-	traits48  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg10, &arg9, &arg21}}
-	traits49  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
-	traits50  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg9, &arg21}}
-	traits51  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
-	traits52  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
-	traits53  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
-	traits54  = traits{Effects: 120, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
-	traits55  = traits{Effects: 120, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
-	traits56  = traits{Effects: 120, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
-	traits57  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg9, &arg21}}
-	traits58  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg9, &arg21}}
-	traits59  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg9, &arg21}}
-	traits60  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
-	traits61  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
-	traits62  = traits{Effects: 120, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
-	traits63  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{11, 1, Requirement{PTX: 86, Only: 7710}}, {11, 2, Requirement{PTX: 86, Only: 7710}}}}
-	traits64  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{13, 1, Requirement{PTX: 86, Only: 7710}}, {13, 2, Requirement{PTX: 86, Only: 7710}}}}
-	traits65  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{15, 1, Requirement{PTX: 86, Only: 7710}}, {15, 2, Requirement{PTX: 86, Only: 7710}}}}
-	traits66  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{12, 1, Requirement{PTX: 86, Only: 7710}}, {12, 2, Requirement{PTX: 86, Only: 7710}}}}
-	traits67  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{13, 1, Requirement{PTX: 86, Only: 7710}}, {13, 2, Requirement{PTX: 86, Only: 7710}}}}
-	traits68  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{14, 1, Requirement{PTX: 86, Only: 7710}}, {14, 2, Requirement{PTX: 86, Only: 7710}}}}
-	traits69  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{8, 1, Requirement{PTX: 86, Only: 7710}}, {8, 2, Requirement{PTX: 86, Only: 7710}}}}
-	traits70  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{9, 1, Requirement{PTX: 86, Only: 7710}}, {9, 2, Requirement{PTX: 86, Only: 7710}}}}
-	traits71  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{10, 1, Requirement{PTX: 86, Only: 7710}}, {10, 2, Requirement{PTX: 86, Only: 7710}}}}
-	traits72  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{11, 1, Requirement{PTX: 86, Only: 7710}}, {11, 2, Requirement{PTX: 86, Only: 7710}}}}
-	traits73  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{12, 1, Requirement{PTX: 86, Only: 7710}}, {12, 2, Requirement{PTX: 86, Only: 7710}}}}
-	traits74  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{12, 1, Requirement{PTX: 86, Only: 7710}}, {12, 2, Requirement{PTX: 86, Only: 7710}}}}
-	traits75  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg10, &arg9, &arg21}}
-	traits76  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
-	traits77  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg9, &arg21}}
-	traits78  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
-	traits79  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
-	traits80  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
-	traits81  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg9, &arg21}}
-	traits82  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg8, &arg9, &arg21}}
-	traits83  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg9, &arg21}}
-	traits84  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
-	traits85  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
-	traits86  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
-	traits87  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg25, &arg26, &arg8, &arg8, &arg8, &arg9, &arg21}}
-	traits88  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
-	traits89  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
-	traits90  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg25, &arg26, &arg8, &arg9, &arg21}}
-	traits91  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg25, &arg26, &arg8, &arg8, &arg9, &arg21}}
-	traits92  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
-	traits93  = traits{Effects: 56, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg29}}
-	traits94  = traits{Effects: 38, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg22, &arg20}}
-	traits95  = traits{Effects: 38, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg22, &arg20, &arg30}}
-	traits96  = traits{Effects: 38, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg22, &arg20, &arg31}}
-	traits97  = traits{Effects: 38, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg22, &arg20, &arg32}}
-	traits98  = traits{Effects: 56, Needs: Requirement{SM: 80, PTX: 70}}
-	traits99  = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg33}}
-	traits100 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg34}}
-	traits101 = traits{Effects: 56, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg29}}
-	traits102 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg0}}
-	traits103 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg0}}
-	traits104 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg0}}
-	traits105 = traits{Effects: 38, Needs: Requirement{SM: 80, PTX: 74}, args: []*Arg{&arg35, &arg3}}
-	traits106 = traits{Effects: 38, Needs: Requirement{SM: 80, PTX: 74}, args: []*Arg{&arg36, &arg3}}
-	traits107 = traits{Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg1}}
-	traits108 = traits{Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg0, &arg0}}
-	traits109 = traits{Effects: 1, Needs: Requirement{PTX: 86, Only: 32382}, results: []*operandType{&type16}, args: []*Arg{&arg10}}
-	traits110 = traits{Effects: 1, Needs: Requirement{SM: 89, PTX: 78}, adaPTX: 81, results: []*operandType{&type16}, args: []*Arg{&arg10}}
-	traits111 = traits{Effects: 96, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8}}
-	traits112 = traits{Needs: Requirement{}, overloaded: true, results: []*operandType{&type2}, args: []*Arg{&arg1}}
-	traits113 = traits{Needs: Requirement{SM: 75, PTX: 70}, overloaded: true, results: []*operandType{&type7}, args: []*Arg{&arg6}}
-	traits114 = traits{Needs: Requirement{SM: 75, PTX: 70}, overloaded: true, results: []*operandType{&type16}, args: []*Arg{&arg37}}
-	traits115 = traits{Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, results: []*operandType{&type8}, args: []*Arg{&arg7}}
-	traits116 = traits{Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, results: []*operandType{&type11}, args: []*Arg{&arg14}}
-	traits117 = traits{Kind: 12, Effects: 248, Needs: Requirement{}}
-	traits118 = traits{Effects: 1, Needs: Requirement{SM: 89, PTX: 78}, adaPTX: 81, results: []*operandType{&type9}, args: []*Arg{&arg37}}
-	traits119 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type8}, args: []*Arg{&arg1}}
-	traits120 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 81}, results: []*operandType{&type8}, args: []*Arg{&arg1}}
-	traits121 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type7}, args: []*Arg{&arg1}}
-	traits122 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type7}, args: []*Arg{&arg1}}
-	traits123 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 81}, results: []*operandType{&type7}, args: []*Arg{&arg1}}
-	traits124 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg1}}
-	traits125 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg1}}
-	traits126 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg1}}
-	traits127 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type0}, args: []*Arg{&arg1}}
-	traits128 = traits{Effects: 1, Needs: Requirement{SM: 100, PTX: 86}, results: []*operandType{&type0}, args: []*Arg{&arg1}}
-	traits129 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0}, args: []*Arg{&arg1}}
-	traits130 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 81}, results: []*operandType{&type0}, args: []*Arg{&arg1}}
-	traits131 = traits{Effects: 1, Needs: Requirement{PTX: 87, Only: 10}, results: []*operandType{&type9}, args: []*Arg{&arg38, &arg8}}
-	traits132 = traits{Effects: 1, Needs: Requirement{PTX: 87, Only: 10}, results: []*operandType{&type18}, args: []*Arg{&arg38, &arg8}}
-	traits133 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type2}, args: []*Arg{&arg1}}
-	traits134 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type1}, args: []*Arg{&arg0}}
-	traits135 = traits{Effects: 1, Needs: Requirement{SM: 53, PTX: 65}, overloaded: true, results: []*operandType{&type7}, args: []*Arg{&arg6}}
-	traits136 = traits{Effects: 1, Needs: Requirement{SM: 53, PTX: 65}, overloaded: true, results: []*operandType{&type16}, args: []*Arg{&arg37}}
-	traits137 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type8}, args: []*Arg{&arg7}}
-	traits138 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type11}, args: []*Arg{&arg14}}
-	traits139 = traits{Effects: 56, Needs: Requirement{SM: 90, PTX: 86}}
-	traits140 = traits{Effects: 56, Needs: Requirement{SM: 70, PTX: 75}}
-	traits141 = traits{Effects: 56, Needs: Requirement{SM: 90, PTX: 83}, args: []*Arg{&arg33, &arg39}}
-	traits142 = traits{Effects: 56, Needs: Requirement{SM: 90, PTX: 83}}
-	traits143 = traits{Effects: 56, Needs: Requirement{SM: 90, PTX: 78}}
-	traits144 = traits{Effects: 1, Needs: Requirement{PTX: 86, Only: 32382}, results: []*operandType{&type9}, args: []*Arg{&arg1, &arg1}}
-	traits145 = traits{Effects: 1, Needs: Requirement{SM: 89, PTX: 78}, adaPTX: 81, results: []*operandType{&type9}, args: []*Arg{&arg1, &arg1}}
-	traits146 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type11}, args: []*Arg{&arg1, &arg1}}
-	traits147 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 81}, results: []*operandType{&type11}, args: []*Arg{&arg1, &arg1}}
-	traits148 = traits{Effects: 1, Needs: Requirement{PTX: 87, Only: 10}, results: []*operandType{&type11}, args: []*Arg{&arg1, &arg1, &arg8}}
-	traits149 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type16}, args: []*Arg{&arg1, &arg1}}
-	traits150 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 81}, results: []*operandType{&type16}, args: []*Arg{&arg1, &arg1}}
-	traits151 = traits{Effects: 1, Needs: Requirement{PTX: 87, Only: 10}, results: []*operandType{&type16}, args: []*Arg{&arg1, &arg1, &arg8}}
-	traits152 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg21}}
-	traits153 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg9, &arg21}}
-	traits154 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg0, &arg0, &arg0}}
-	traits155 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg1, &arg1}}
-	traits156 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type8}, args: []*Arg{&arg7, &arg7, &arg7}}
-	traits157 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type11}, args: []*Arg{&arg14, &arg14, &arg14}}
-	traits158 = traits{Effects: 1, Needs: Requirement{SM: 53, PTX: 42}, results: []*operandType{&type7}, args: []*Arg{&arg6, &arg6, &arg6}}
-	traits159 = traits{Effects: 1, Needs: Requirement{SM: 53, PTX: 42}, results: []*operandType{&type16}, args: []*Arg{&arg37, &arg37, &arg37}}
-	traits160 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type7}, args: []*Arg{&arg6, &arg6, &arg6}}
-	traits161 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type16}, args: []*Arg{&arg37, &arg37, &arg37}}
-	traits162 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type8}, args: []*Arg{&arg7, &arg7}}
-	traits163 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type11}, args: []*Arg{&arg14, &arg14}}
-	traits164 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type7}, args: []*Arg{&arg6, &arg6}}
-	traits165 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type16}, args: []*Arg{&arg37, &arg37}}
-	traits166 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg1}}
-	traits167 = traits{Effects: 1, Needs: Requirement{SM: 86, PTX: 72}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg1}}
-	traits168 = traits{Effects: 1, Needs: Requirement{SM: 86, PTX: 72}, results: []*operandType{&type7}, args: []*Arg{&arg6, &arg6}}
-	traits169 = traits{Effects: 1, Needs: Requirement{SM: 86, PTX: 72}, results: []*operandType{&type16}, args: []*Arg{&arg37, &arg37}}
-	traits170 = traits{Effects: 1, Needs: Requirement{SM: 86, PTX: 72}, results: []*operandType{&type8}, args: []*Arg{&arg7, &arg7}}
-	traits171 = traits{Effects: 1, Needs: Requirement{SM: 86, PTX: 72}, results: []*operandType{&type11}, args: []*Arg{&arg14, &arg14}}
-	traits172 = traits{Effects: 1, Needs: Requirement{PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
-	traits173 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
-	traits174 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type0}, args: []*Arg{&arg33}}
-	traits175 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type0}, args: []*Arg{&arg34}}
-	traits176 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8, &arg41}}
-	traits177 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8, &arg41}}
-	traits178 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40, &arg8, &arg41}}
-	traits179 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg42, &arg43, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits180 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg42, &arg43, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits181 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg42, &arg43, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits182 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg42, &arg43, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits183 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg41, &arg8, &arg8, &arg8, &arg8}}
-	traits184 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg41, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits185 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg8}}
-	traits186 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg8}}
-	traits187 = traits{Effects: 1, Needs: Requirement{SM: 61, PTX: 50}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg21, &arg8}}
-	traits188 = traits{Effects: 1, Needs: Requirement{SM: 61, PTX: 50}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
-	traits189 = traits{Kind: 15, Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type14}, args: []*Arg{&arg45}}
-	traits190 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}}
-	traits191 = traits{Kind: 7, Effects: 1, Needs: Requirement{}, results: []*operandType{&type10}, args: []*Arg{&arg33}}
-	traits192 = traits{Kind: 7, Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg33}}
-	traits193 = traits{Needs: Requirement{}, results: []*operandType{&type10}, args: []*Arg{&arg9}}
-	traits194 = traits{Effects: 66, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg46}}
-	traits195 = traits{Effects: 66, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg46}}
-	traits196 = traits{Effects: 66, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg46}}
-	traits197 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 65}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg46}}
-	traits198 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 65}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg46}}
-	traits199 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 65}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg46}}
-	traits200 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type7}, args: []*Arg{&arg47, &arg8}}
-	traits201 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type8}, args: []*Arg{&arg47, &arg8}}
-	traits202 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type2}, args: []*Arg{&arg47, &arg8}}
-	traits203 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type1}, args: []*Arg{&arg47, &arg8}}
-	traits204 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type16}, args: []*Arg{&arg47, &arg8}}
-	traits205 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type11}, args: []*Arg{&arg47, &arg8}}
-	traits206 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type21}, args: []*Arg{&arg47, &arg8}}
-	traits207 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type22}, args: []*Arg{&arg47, &arg8}}
-	traits208 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type23}, args: []*Arg{&arg47, &arg8}}
-	traits209 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type24}, args: []*Arg{&arg47, &arg8}}
-	traits210 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type17}, args: []*Arg{&arg47, &arg8}}
-	traits211 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type25}, args: []*Arg{&arg47, &arg8}}
-	traits212 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type9}, args: []*Arg{&arg47, &arg8}}
-	traits213 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg47, &arg8}}
-	traits214 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type4}, args: []*Arg{&arg47, &arg8}}
-	traits215 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type26}, args: []*Arg{&arg47, &arg8}}
-	traits216 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type18}, args: []*Arg{&arg47, &arg8}}
-	traits217 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type27}, args: []*Arg{&arg47, &arg8}}
-	traits218 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type28}, args: []*Arg{&arg47, &arg8}}
-	traits219 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type29}, args: []*Arg{&arg47, &arg8}}
-	traits220 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type30}, args: []*Arg{&arg47, &arg8}}
-	traits221 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type31}, args: []*Arg{&arg47, &arg8}}
-	traits222 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type20}, args: []*Arg{&arg47, &arg8}}
-	traits223 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg9}}
-	traits224 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg9}}
-	traits225 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg8, &arg8}}
-	traits226 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type3}, args: []*Arg{&arg26, &arg8}}
-	traits227 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type15}, args: []*Arg{&arg25, &arg8}}
-	traits228 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg8}}
-	traits229 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg9}}
-	traits230 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
-	traits231 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg9}}
-	traits232 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg33}}
-	traits233 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg48, &arg8}}
-	traits234 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
-	traits235 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg48, &arg8}}
-	traits236 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
-	traits237 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg33, &arg8}}
-	traits238 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
-	traits239 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
-	traits240 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg34}}
-	traits241 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg34, &arg8}}
-	traits242 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg33, &arg8}}
-	traits243 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg34, &arg8}}
-	traits244 = traits{Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0}, args: []*Arg{&arg9}}
-	traits245 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type10}, args: []*Arg{&arg33, &arg9}}
-	traits246 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
-	traits247 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
-	traits248 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
-	traits249 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
-	traits250 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
-	traits251 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
-	traits252 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
-	traits253 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49, &arg8}}
-	traits254 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49, &arg8}}
-	traits255 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49, &arg8}}
-	traits256 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
-	traits257 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9, &arg8}}
-	traits258 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9, &arg8}}
-	traits259 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9, &arg8}}
-	traits260 = traits{Effects: 56, Needs: Requirement{}, args: []*Arg{&arg50}, conditions: []condition{{0, 4, Requirement{SM: 90, PTX: 78}}}}
-	traits261 = traits{Effects: 56, Needs: Requirement{}}
-	traits262 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits263 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits264 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
-	traits265 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg10, &arg10, &arg8, &arg10, &arg10}}
-	traits266 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits267 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 87}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg37, &arg37}}
-	traits268 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
-	traits269 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 87}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits270 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1}}
-	traits271 = traits{Effects: 64, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type1, &type1, &type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0}}
-	traits272 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits273 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 87}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg37, &arg37}}
-	traits274 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 84}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits275 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg37, &arg37}}
-	traits276 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits277 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits278 = traits{Effects: 64, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type1, &type1, &type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0}}
-	traits279 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits280 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 65}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37}}
-	traits281 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 65}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1}}
-	traits282 = traits{Effects: 64, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type1, &type1, &type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0}}
-	traits283 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 65}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
-	traits284 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 64}, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
-	traits285 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 64}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
-	traits286 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 64}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits287 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0}}
-	traits288 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg43}}
-	traits289 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
-	traits290 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg42}}
-	traits291 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
-	traits292 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
-	traits293 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg41}}
-	traits294 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
-	traits295 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg41}}
-	traits296 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 84}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43}}
-	traits297 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 96}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43, &arg8, &arg10, &arg10, &arg8, &arg10, &arg10}}
-	traits298 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43, &arg8, &arg10, &arg10, &arg8, &arg10, &arg10}}
-	traits299 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg43}}
-	traits300 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
-	traits301 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg42}}
-	traits302 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
-	traits303 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
-	traits304 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg41}}
-	traits305 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
-	traits306 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg41}}
-	traits307 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43}}
-	traits308 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg37, &arg37, &arg8, &arg43}}
-	traits309 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43}}
-	traits310 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 70}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
-	traits311 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10}}
-	traits312 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8}}
-	traits313 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9}}
-	traits314 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type3}, args: []*Arg{&arg26}}
-	traits315 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type5}, args: []*Arg{&arg51}}
-	traits316 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type13}, args: []*Arg{&arg25}}
-	traits317 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type32}, args: []*Arg{&arg52}}
-	traits318 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type33}, args: []*Arg{&arg53}}
-	traits319 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
-	traits320 = traits{Kind: 9, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
-	traits321 = traits{Kind: 9, Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg9}}
-	traits322 = traits{Kind: 9, Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10, &arg10}}
-	traits323 = traits{Kind: 10, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
-	traits324 = traits{Kind: 10, Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg9}}
-	traits325 = traits{Kind: 10, Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10, &arg10}}
-	traits326 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 62}, args: []*Arg{&arg8}}
-	traits327 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type8}, args: []*Arg{&arg7}}
-	traits328 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type11}, args: []*Arg{&arg14}}
-	traits329 = traits{Effects: 96, Needs: Requirement{}, args: []*Arg{&arg54}}
-	traits330 = traits{Effects: 34, Needs: Requirement{}, args: []*Arg{&arg2}}
-	traits331 = traits{Effects: 34, Needs: Requirement{}, args: []*Arg{&arg4}}
-	traits332 = traits{Effects: 34, Needs: Requirement{SM: 80, PTX: 74}, args: []*Arg{&arg4}}
-	traits333 = traits{Effects: 34, Needs: Requirement{}, args: []*Arg{&arg55}}
-	traits334 = traits{Effects: 34, Needs: Requirement{SM: 90, PTX: 80}, overloaded: true, args: []*Arg{&arg56}}
-	traits335 = traits{Kind: 8, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
-	traits336 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
-	traits337 = traits{Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg0}}
-	traits338 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 81}, results: []*operandType{&type0}}
-	traits339 = traits{Effects: 32, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits340 = traits{Effects: 32, Needs: Requirement{}, results: []*operandType{&type4}}
-	traits341 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type0}}
-	traits342 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits343 = traits{Kind: 3, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits344 = traits{Effects: 1, Needs: Requirement{PTX: 41}, results: []*operandType{&type0}}
-	traits345 = traits{Kind: 5, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits346 = traits{Kind: 4, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits347 = traits{Kind: 2, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits348 = traits{Kind: 1, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits349 = traits{Kind: 6, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits350 = traits{Effects: 96, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
-	traits351 = traits{Effects: 96, Needs: Requirement{PTX: 86, Only: 2570}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg8}}
-	traits352 = traits{Kind: 16, Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg18}}
-	traits353 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg9, &arg9}}
-	traits354 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10, &arg10, &arg10}}
-	traits355 = traits{Effects: 96, Needs: Requirement{PTX: 80, Only: 32383}, args: []*Arg{&arg57}}
-	traits356 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg8, &arg8}}
-	traits357 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type2, &type10}, args: []*Arg{&arg1, &arg8, &arg8}}
-	traits358 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
-	traits359 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg8, &arg8}}
-	traits360 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type2}, args: []*Arg{&arg8, &arg1, &arg8, &arg8}}
-	traits361 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type2, &type10}, args: []*Arg{&arg8, &arg1, &arg8, &arg8}}
-	traits362 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
-	traits363 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
-	traits364 = traits{Effects: 96, Needs: Requirement{PTX: 60}, emit: emitByMode, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg58, &arg8, &arg8, &arg8}}
-	traits365 = traits{Needs: Requirement{}, emit: emitSqrt, results: []*operandType{&type2}, args: []*Arg{&arg1}}
-	traits366 = traits{Effects: 4, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg59, &arg9, &arg60}}
-	traits367 = traits{Effects: 4, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg61, &arg9, &arg60}}
-	traits368 = traits{Effects: 68, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg62, &arg8}}
-	traits369 = traits{Effects: 68, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8}}
-	traits370 = traits{Effects: 68, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8, &arg8, &arg8}}
-	traits371 = traits{Effects: 68, Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, args: []*Arg{&arg62, &arg8}}
-	traits372 = traits{Effects: 68, Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8}}
-	traits373 = traits{Effects: 68, Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8, &arg8, &arg8}}
-	traits374 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits375 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits376 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits377 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits378 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits379 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4, &type4}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits380 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9, &type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits381 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits382 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg9, &arg8}}
-	traits383 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9, &arg8}}
-	traits384 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg8}}
-	traits385 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9}, args: []*Arg{&arg9, &arg8}}
-	traits386 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg9, &arg8}}
-	traits387 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4, &type4}, args: []*Arg{&arg9, &arg8}}
-	traits388 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9, &type9, &type9}, args: []*Arg{&arg9, &arg8}}
-	traits389 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8}}
-	traits390 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits391 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits392 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits393 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits394 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits395 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4, &type4}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits396 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9, &type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits397 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits398 = traits{Needs: Requirement{PTX: 41}, results: []*operandType{&type0}, args: []*Arg{&arg9}}
-	traits399 = traits{Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9}}
-	traits400 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg10}}
-	traits401 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits402 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg9}}
-	traits403 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg10, &arg10}}
-	traits404 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8}}
-	traits405 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg9, &arg9}}
-	traits406 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg10, &arg10, &arg10, &arg10}}
-	traits407 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits408 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg10}}
-	traits409 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits410 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg9}}
-	traits411 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg10, &arg10}}
-	traits412 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg9, &arg9}}
-	traits413 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg10, &arg10, &arg10, &arg10}}
-	traits414 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits415 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg10}}
-	traits416 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg9}}
-	traits417 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg10, &arg10}}
-	traits418 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg9, &arg9}}
-	traits419 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg10}}
-	traits420 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits421 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits422 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8}}
-	traits423 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits424 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits425 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits426 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits427 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg33, &arg8}}
-	traits428 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg34, &arg8}}
-	traits429 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26}}
-	traits430 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26, &arg10}}
-	traits431 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25, &arg10}}
-	traits432 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25}}
-	traits433 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9}}
-	traits434 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg8}}
-	traits435 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}}
-	traits436 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type28}, args: []*Arg{&arg63, &arg21}}
-	traits437 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type36}, args: []*Arg{&arg63, &arg21}}
-	traits438 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type31}, args: []*Arg{&arg63, &arg21}}
-	traits439 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type37}, args: []*Arg{&arg63, &arg21}}
-	traits440 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type38}, args: []*Arg{&arg63, &arg21}}
-	traits441 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type39}, args: []*Arg{&arg63, &arg21}}
-	traits442 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type40}, args: []*Arg{&arg63, &arg21}}
-	traits443 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type0}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits444 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type39}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits445 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type40}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits446 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type28}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits447 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type36}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits448 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type31}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits449 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type37}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits450 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type38}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits451 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type0}, args: []*Arg{&arg63, &arg21}}
-	traits452 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg42, &arg65, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits453 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg66, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits454 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg67, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits455 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg63, &arg65, &arg42}}
-	traits456 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits457 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits458 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits459 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg42, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits460 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg66, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits461 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg67, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits462 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 30}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
-	traits463 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
-	traits464 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits465 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits466 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits467 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg42, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits468 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg42, &arg65, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits469 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg66, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits470 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg66, &arg42, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits471 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg67, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits472 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg67, &arg42, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits473 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 30}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
-	traits474 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
-	traits475 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits476 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg41, &arg65, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits477 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits478 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg66, &arg41, &arg41}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits479 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits480 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg67, &arg41, &arg41}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits481 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg42, &arg65, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits482 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg42, &arg65, &arg41}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits483 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg66, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits484 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg66, &arg42, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits485 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg67, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits486 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg67, &arg42, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits487 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg63, &arg65, &arg42}}
-	traits488 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits489 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg41, &arg65, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits490 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits491 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg66, &arg41, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits492 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits493 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg67, &arg41, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits494 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg42, &arg42, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits495 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits496 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits497 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits498 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits499 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits500 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg42, &arg42, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits501 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits502 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 30}, args: []*Arg{&arg63}}
-	traits503 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg69, &arg21}}
-	traits504 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg70, &arg21}}
-	traits505 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg66, &arg21}}
-	traits506 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg71, &arg21}}
-	traits507 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg67, &arg21}}
-	traits508 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg72, &arg21}}
-	traits509 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg73, &arg21}}
-	traits510 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg8, &arg21}}
-	traits511 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg72, &arg21}}
-	traits512 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg73, &arg21}}
-	traits513 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg69, &arg21}}
-	traits514 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg70, &arg21}}
-	traits515 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg66, &arg21}}
-	traits516 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg71, &arg21}}
-	traits517 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg67, &arg21}}
-	traits518 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg8, &arg21}}
-	traits519 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg74, &arg8}}
-	traits520 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg74, &arg8}}
-	traits521 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg74, &arg8}}
-	traits522 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg76}, conditions: []condition{{1, 13, Requirement{PTX: 87, Only: 32382}}, {1, 14, Requirement{PTX: 87, Only: 32382}}, {1, 15, Requirement{PTX: 87, Only: 32382}}}}
-	traits523 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg76}, conditions: []condition{{1, 13, Requirement{PTX: 87, Only: 32382}}, {1, 14, Requirement{PTX: 87, Only: 32382}}, {1, 15, Requirement{PTX: 87, Only: 32382}}}}
-	traits524 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg76}, conditions: []condition{{1, 13, Requirement{PTX: 87, Only: 32382}}, {1, 14, Requirement{PTX: 87, Only: 32382}}, {1, 15, Requirement{PTX: 87, Only: 32382}}}}
-	traits525 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg41}}
-	traits526 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg41}}
-	traits527 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg41}}
-	traits528 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg9}}
-	traits529 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg9}}
-	traits530 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg9}}
-	traits531 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg74, &arg9}}
-	traits532 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg74, &arg9}}
-	traits533 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg74, &arg9}}
-	traits534 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg28}}
-	traits535 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg28}}
-	traits536 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg28}}
-	traits537 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg31}}
-	traits538 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg31}}
-	traits539 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg31}}
-	traits540 = traits{Effects: 6, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg35, &arg42}}
-	traits541 = traits{Effects: 6, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg36, &arg42}}
-	traits542 = traits{Effects: 6, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg75, &arg42}}
-	traits543 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg74}, conditions: []condition{{1, 4, Requirement{PTX: 88, Only: 8}}}}
-	traits544 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg74}, conditions: []condition{{1, 4, Requirement{PTX: 88, Only: 8}}}}
-	traits545 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg74}, conditions: []condition{{1, 4, Requirement{PTX: 88, Only: 8}}}}
-	traits546 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1}}
-	traits547 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1}}
-	traits548 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1}}
-	traits549 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1}}
-	traits550 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1}}
-	traits551 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg8}}
-	traits552 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1}}
-	traits553 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg8}}
-	traits554 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1}}
-	traits555 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1}}
-	traits556 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1}}
-	traits557 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1}}
-	traits558 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1}}
-	traits559 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8}}
-	traits560 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1}}
-	traits561 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8}}
-	traits562 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits563 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits564 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg8, &arg8}}
-	traits565 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg8, &arg8}}
-	traits566 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits567 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits568 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits569 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits570 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1}}
-	traits571 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1}}
-	traits572 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits573 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits574 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1}}
-	traits575 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1}}
-	traits576 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1}}
-	traits577 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1}}
-	traits578 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1}}
-	traits579 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits580 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1}}
-	traits581 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits582 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1}}
-	traits583 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1}}
-	traits584 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1}}
-	traits585 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1}}
-	traits586 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1}}
-	traits587 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8}}
-	traits588 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1}}
-	traits589 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8}}
-	traits590 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits591 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits592 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits593 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits594 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits595 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits596 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits597 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits598 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1}}
-	traits599 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1}}
-	traits600 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits601 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits602 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits603 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits604 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits605 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits606 = traits{Kind: 17, Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type4}, args: []*Arg{&arg77, &arg18}}
-	traits607 = traits{Kind: 17, Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type4}, args: []*Arg{&arg18}}
-	traits608 = traits{Effects: 1, Needs: Requirement{PTX: 86, Only: 32382}, results: []*operandType{&type11}, args: []*Arg{&arg10}}
-	traits609 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type10}, args: []*Arg{&arg13}}
-	traits610 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type10}, args: []*Arg{&arg8, &arg13}}
-	traits611 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type0}, args: []*Arg{&arg13}}
-	traits612 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg13}}
-	traits613 = traits{Effects: 96, Needs: Requirement{PTX: 60}, emit: emitByMode, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg58, &arg13}}
-	traits614 = traits{Effects: 120, Needs: Requirement{PTX: 80, Only: 1}}
-	traits615 = traits{Effects: 120, Needs: Requirement{PTX: 80, Only: 1}, args: []*Arg{&arg64}}
-	traits616 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
-	traits617 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16, &type16, &type16, &type16, &type16}, args: []*Arg{&arg40}}
-	traits618 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40}}
-	traits619 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
-	traits620 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16, &type16, &type16, &type16, &type16}, args: []*Arg{&arg40, &arg8}}
-	traits621 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40, &arg8}}
-	traits622 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg40}}
-	traits623 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40}}
-	traits624 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
-	traits625 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg40, &arg8}}
-	traits626 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40, &arg8}}
-	traits627 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
-	traits628 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits629 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
-	traits630 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits631 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
-	traits632 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits633 = traits{Effects: 64, Needs: Requirement{SM: 72, PTX: 63}, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits634 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg37, &arg37, &arg37, &arg37}}
-	traits635 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits636 = traits{Effects: 68, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits637 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg37, &arg37, &arg37, &arg37, &arg8}}
-	traits638 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg8}}
-	traits639 = traits{Effects: 68, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits640 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40}}
-	traits641 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40, &arg8}}
-	traits642 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits643 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg8}}
-	traits644 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
-	traits645 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
-	traits646 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
-	traits647 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
-	traits648 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40}}
-	traits649 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40}}
-	traits650 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40, &arg8}}
-	traits651 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40, &arg8}}
-	traits652 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits653 = traits{Effects: 64, Needs: Requirement{SM: 72, PTX: 63}, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits654 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40}}
-	traits655 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40, &arg8}}
-	traits656 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40}}
-	traits657 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40, &arg8}}
-	traits658 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 63}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
-	traits659 = traits{Effects: 68, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8}}
-	traits660 = traits{Effects: 68, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8, &arg8}}
-	traits661 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1}, args: []*Arg{&arg40}}
-	traits662 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1}, args: []*Arg{&arg40, &arg8}}
-	traits663 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1, &type1}, args: []*Arg{&arg40}}
-	traits664 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1, &type1}, args: []*Arg{&arg40, &arg8}}
-	traits665 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg0, &arg0}}
-	traits666 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg0, &arg0, &arg8}}
+	traits30  = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type9}, args: []*Arg{&arg7}}
+	traits31  = traits{Effects: 1, Needs: Requirement{SM: 70, PTX: 76}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
+	traits32  = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg0}}
+	traits33  = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg1}}
+	traits34  = traits{Kind: 11, Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, args: []*Arg{&arg15}, conditions: []condition{{0, 16, Requirement{SM: 90, PTX: 80}}}}
+	traits35  = traits{Effects: 1, Needs: Requirement{SM: 100, PTX: 86}, results: []*operandType{&type0}, args: []*Arg{&arg16}}
+	traits36  = traits{Effects: 1, Needs: Requirement{SM: 100, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg16}}
+	traits37  = traits{Effects: 38, Needs: Requirement{PTX: 86, Only: 32382}, args: []*Arg{&arg17, &arg17}}
+	traits38  = traits{Effects: 38, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg17, &arg17}}
+	traits39  = traits{Kind: 19, Effects: 32, Needs: Requirement{}, overloaded: true, args: []*Arg{&arg18}}
+	traits40  = traits{Kind: 18, Effects: 32, Needs: Requirement{}, overloaded: true, args: []*Arg{&arg18}}
+	traits41  = traits{Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg1}}
+	traits42  = traits{Effects: 56, Needs: Requirement{SM: 90, PTX: 80}}
+	traits43  = traits{Effects: 102, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg19, &arg17, &arg20, &arg8, &arg10, &arg9, &arg21, &arg21}}
+	traits44  = traits{Effects: 102, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg22, &arg17, &arg20, &arg8, &arg9, &arg21}}
+	traits45  = traits{Effects: 102, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg4, &arg8, &arg9, &arg21}}
+	traits46  = traits{Effects: 102, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg19, &arg17, &arg23, &arg8}}
+	traits47  = traits{Effects: 102, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg24, &arg23, &arg8, &arg9, &arg21}}
+	traits48  = traits{Effects: 102, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg24, &arg23, &arg8, &arg9, &arg21, &arg10}}
+	traits49  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg10, &arg9, &arg21}}
+	traits50  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
+	traits51  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg9, &arg21}}
+	traits52  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
+	traits53  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
+	traits54  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
+	traits55  = traits{Effects: 120, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
+	traits56  = traits{Effects: 120, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
+	traits57  = traits{Effects: 120, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
+	traits58  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg9, &arg21}}
+	traits59  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg9, &arg21}}
+	traits60  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg9, &arg21}}
+	traits61  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
+	traits62  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
+	traits63  = traits{Effects: 120, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg25, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
+	traits64  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{11, 1, Requirement{PTX: 86, Only: 7710}}, {11, 2, Requirement{PTX: 86, Only: 7710}}}}
+	traits65  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{13, 1, Requirement{PTX: 86, Only: 7710}}, {13, 2, Requirement{PTX: 86, Only: 7710}}}}
+	traits66  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{15, 1, Requirement{PTX: 86, Only: 7710}}, {15, 2, Requirement{PTX: 86, Only: 7710}}}}
+	traits67  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{12, 1, Requirement{PTX: 86, Only: 7710}}, {12, 2, Requirement{PTX: 86, Only: 7710}}}}
+	traits68  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{13, 1, Requirement{PTX: 86, Only: 7710}}, {13, 2, Requirement{PTX: 86, Only: 7710}}}}
+	traits69  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{14, 1, Requirement{PTX: 86, Only: 7710}}, {14, 2, Requirement{PTX: 86, Only: 7710}}}}
+	traits70  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{8, 1, Requirement{PTX: 86, Only: 7710}}, {8, 2, Requirement{PTX: 86, Only: 7710}}}}
+	traits71  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{9, 1, Requirement{PTX: 86, Only: 7710}}, {9, 2, Requirement{PTX: 86, Only: 7710}}}}
+	traits72  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{10, 1, Requirement{PTX: 86, Only: 7710}}, {10, 2, Requirement{PTX: 86, Only: 7710}}}}
+	traits73  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{11, 1, Requirement{PTX: 86, Only: 7710}}, {11, 2, Requirement{PTX: 86, Only: 7710}}}}
+	traits74  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{12, 1, Requirement{PTX: 86, Only: 7710}}, {12, 2, Requirement{PTX: 86, Only: 7710}}}}
+	traits75  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg27, &arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg9, &arg21, &arg21, &arg28}, conditions: []condition{{12, 1, Requirement{PTX: 86, Only: 7710}}, {12, 2, Requirement{PTX: 86, Only: 7710}}}}
+	traits76  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg10, &arg9, &arg21}}
+	traits77  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
+	traits78  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg9, &arg21}}
+	traits79  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
+	traits80  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
+	traits81  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg10, &arg10, &arg9, &arg21}}
+	traits82  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg9, &arg21}}
+	traits83  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg8, &arg9, &arg21}}
+	traits84  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg9, &arg21}}
+	traits85  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
+	traits86  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
+	traits87  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
+	traits88  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg25, &arg26, &arg8, &arg8, &arg8, &arg9, &arg21}}
+	traits89  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
+	traits90  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
+	traits91  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg25, &arg26, &arg8, &arg9, &arg21}}
+	traits92  = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg25, &arg26, &arg8, &arg8, &arg9, &arg21}}
+	traits93  = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25, &arg26, &arg8, &arg8, &arg8, &arg8, &arg8, &arg9, &arg21}}
+	traits94  = traits{Effects: 56, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg29}}
+	traits95  = traits{Effects: 38, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg22, &arg20}}
+	traits96  = traits{Effects: 38, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg22, &arg20, &arg30}}
+	traits97  = traits{Effects: 38, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg22, &arg20, &arg31}}
+	traits98  = traits{Effects: 38, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg22, &arg20, &arg32}}
+	traits99  = traits{Effects: 56, Needs: Requirement{SM: 80, PTX: 70}}
+	traits100 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg33}}
+	traits101 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg34}}
+	traits102 = traits{Effects: 56, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg29}}
+	traits103 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg0}}
+	traits104 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg0}}
+	traits105 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg0}}
+	traits106 = traits{Effects: 38, Needs: Requirement{SM: 80, PTX: 74}, args: []*Arg{&arg35, &arg3}}
+	traits107 = traits{Effects: 38, Needs: Requirement{SM: 80, PTX: 74}, args: []*Arg{&arg36, &arg3}}
+	traits108 = traits{Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg1}}
+	traits109 = traits{Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg0, &arg0}}
+	traits110 = traits{Effects: 1, Needs: Requirement{PTX: 86, Only: 32382}, results: []*operandType{&type16}, args: []*Arg{&arg10}}
+	traits111 = traits{Effects: 1, Needs: Requirement{SM: 89, PTX: 78}, adaPTX: 81, results: []*operandType{&type16}, args: []*Arg{&arg10}}
+	traits112 = traits{Effects: 96, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8}}
+	traits113 = traits{Needs: Requirement{}, overloaded: true, results: []*operandType{&type2}, args: []*Arg{&arg1}}
+	traits114 = traits{Needs: Requirement{SM: 75, PTX: 70}, overloaded: true, results: []*operandType{&type7}, args: []*Arg{&arg6}}
+	traits115 = traits{Needs: Requirement{SM: 75, PTX: 70}, overloaded: true, results: []*operandType{&type16}, args: []*Arg{&arg37}}
+	traits116 = traits{Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, results: []*operandType{&type8}, args: []*Arg{&arg7}}
+	traits117 = traits{Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, results: []*operandType{&type11}, args: []*Arg{&arg14}}
+	traits118 = traits{Kind: 12, Effects: 248, Needs: Requirement{}}
+	traits119 = traits{Effects: 1, Needs: Requirement{SM: 89, PTX: 78}, adaPTX: 81, results: []*operandType{&type9}, args: []*Arg{&arg37}}
+	traits120 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type8}, args: []*Arg{&arg1}}
+	traits121 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 81}, results: []*operandType{&type8}, args: []*Arg{&arg1}}
+	traits122 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type7}, args: []*Arg{&arg1}}
+	traits123 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type7}, args: []*Arg{&arg1}}
+	traits124 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 81}, results: []*operandType{&type7}, args: []*Arg{&arg1}}
+	traits125 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg1}}
+	traits126 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg1}}
+	traits127 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg1}}
+	traits128 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type0}, args: []*Arg{&arg1}}
+	traits129 = traits{Effects: 1, Needs: Requirement{SM: 100, PTX: 86}, results: []*operandType{&type0}, args: []*Arg{&arg1}}
+	traits130 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0}, args: []*Arg{&arg1}}
+	traits131 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 81}, results: []*operandType{&type0}, args: []*Arg{&arg1}}
+	traits132 = traits{Effects: 1, Needs: Requirement{PTX: 87, Only: 10}, results: []*operandType{&type9}, args: []*Arg{&arg38, &arg8}}
+	traits133 = traits{Effects: 1, Needs: Requirement{PTX: 87, Only: 10}, results: []*operandType{&type18}, args: []*Arg{&arg38, &arg8}}
+	traits134 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type2}, args: []*Arg{&arg1}}
+	traits135 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type1}, args: []*Arg{&arg0}}
+	traits136 = traits{Effects: 1, Needs: Requirement{SM: 53, PTX: 65}, overloaded: true, results: []*operandType{&type7}, args: []*Arg{&arg6}}
+	traits137 = traits{Effects: 1, Needs: Requirement{SM: 53, PTX: 65}, overloaded: true, results: []*operandType{&type16}, args: []*Arg{&arg37}}
+	traits138 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type8}, args: []*Arg{&arg7}}
+	traits139 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type11}, args: []*Arg{&arg14}}
+	traits140 = traits{Effects: 56, Needs: Requirement{SM: 90, PTX: 86}}
+	traits141 = traits{Effects: 56, Needs: Requirement{SM: 70, PTX: 75}}
+	traits142 = traits{Effects: 56, Needs: Requirement{SM: 90, PTX: 83}, args: []*Arg{&arg33, &arg39}}
+	traits143 = traits{Effects: 56, Needs: Requirement{SM: 90, PTX: 83}}
+	traits144 = traits{Effects: 56, Needs: Requirement{SM: 90, PTX: 78}}
+	traits145 = traits{Effects: 1, Needs: Requirement{PTX: 86, Only: 32382}, results: []*operandType{&type9}, args: []*Arg{&arg1, &arg1}}
+	traits146 = traits{Effects: 1, Needs: Requirement{SM: 89, PTX: 78}, adaPTX: 81, results: []*operandType{&type9}, args: []*Arg{&arg1, &arg1}}
+	traits147 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type11}, args: []*Arg{&arg1, &arg1}}
+	traits148 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 81}, results: []*operandType{&type11}, args: []*Arg{&arg1, &arg1}}
+	traits149 = traits{Effects: 1, Needs: Requirement{PTX: 87, Only: 10}, results: []*operandType{&type11}, args: []*Arg{&arg1, &arg1, &arg8}}
+	traits150 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type16}, args: []*Arg{&arg1, &arg1}}
+	traits151 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 81}, results: []*operandType{&type16}, args: []*Arg{&arg1, &arg1}}
+	traits152 = traits{Effects: 1, Needs: Requirement{PTX: 87, Only: 10}, results: []*operandType{&type16}, args: []*Arg{&arg1, &arg1, &arg8}}
+	traits153 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg21}}
+	traits154 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg9, &arg21}}
+	traits155 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg0, &arg0, &arg0}}
+	traits156 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg1, &arg1}}
+	traits157 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type8}, args: []*Arg{&arg7, &arg7, &arg7}}
+	traits158 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type11}, args: []*Arg{&arg14, &arg14, &arg14}}
+	traits159 = traits{Effects: 1, Needs: Requirement{SM: 53, PTX: 42}, results: []*operandType{&type7}, args: []*Arg{&arg6, &arg6, &arg6}}
+	traits160 = traits{Effects: 1, Needs: Requirement{SM: 53, PTX: 42}, results: []*operandType{&type16}, args: []*Arg{&arg37, &arg37, &arg37}}
+	traits161 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type7}, args: []*Arg{&arg6, &arg6, &arg6}}
+	traits162 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type16}, args: []*Arg{&arg37, &arg37, &arg37}}
+	traits163 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type8}, args: []*Arg{&arg7, &arg7}}
+	traits164 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type11}, args: []*Arg{&arg14, &arg14}}
+	traits165 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type7}, args: []*Arg{&arg6, &arg6}}
+	traits166 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type16}, args: []*Arg{&arg37, &arg37}}
+	traits167 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg1}}
+	traits168 = traits{Effects: 1, Needs: Requirement{SM: 86, PTX: 72}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg1}}
+	traits169 = traits{Effects: 1, Needs: Requirement{SM: 86, PTX: 72}, results: []*operandType{&type7}, args: []*Arg{&arg6, &arg6}}
+	traits170 = traits{Effects: 1, Needs: Requirement{SM: 86, PTX: 72}, results: []*operandType{&type16}, args: []*Arg{&arg37, &arg37}}
+	traits171 = traits{Effects: 1, Needs: Requirement{SM: 86, PTX: 72}, results: []*operandType{&type8}, args: []*Arg{&arg7, &arg7}}
+	traits172 = traits{Effects: 1, Needs: Requirement{SM: 86, PTX: 72}, results: []*operandType{&type11}, args: []*Arg{&arg14, &arg14}}
+	traits173 = traits{Effects: 1, Needs: Requirement{PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
+	traits174 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
+	traits175 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type0}, args: []*Arg{&arg33}}
+	traits176 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type0}, args: []*Arg{&arg34}}
+	traits177 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8, &arg41}}
+	traits178 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8, &arg41}}
+	traits179 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40, &arg8, &arg41}}
+	traits180 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg42, &arg43, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits181 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg42, &arg43, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits182 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg42, &arg43, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits183 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg42, &arg43, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits184 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg41, &arg8, &arg8, &arg8, &arg8}}
+	traits185 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg41, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits186 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg8}}
+	traits187 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg8}}
+	traits188 = traits{Effects: 1, Needs: Requirement{SM: 61, PTX: 50}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg21, &arg8}}
+	traits189 = traits{Effects: 1, Needs: Requirement{SM: 61, PTX: 50}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
+	traits190 = traits{Kind: 15, Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type14}, args: []*Arg{&arg45}}
+	traits191 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}}
+	traits192 = traits{Kind: 7, Effects: 1, Needs: Requirement{}, results: []*operandType{&type10}, args: []*Arg{&arg33}}
+	traits193 = traits{Kind: 7, Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg33}}
+	traits194 = traits{Needs: Requirement{}, results: []*operandType{&type10}, args: []*Arg{&arg9}}
+	traits195 = traits{Effects: 66, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg46}}
+	traits196 = traits{Effects: 66, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg46}}
+	traits197 = traits{Effects: 66, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg46}}
+	traits198 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 65}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg46}}
+	traits199 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 65}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg46}}
+	traits200 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 65}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg46}}
+	traits201 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type7}, args: []*Arg{&arg47, &arg8}}
+	traits202 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type8}, args: []*Arg{&arg47, &arg8}}
+	traits203 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type2}, args: []*Arg{&arg47, &arg8}}
+	traits204 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type1}, args: []*Arg{&arg47, &arg8}}
+	traits205 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type16}, args: []*Arg{&arg47, &arg8}}
+	traits206 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type11}, args: []*Arg{&arg47, &arg8}}
+	traits207 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type21}, args: []*Arg{&arg47, &arg8}}
+	traits208 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type22}, args: []*Arg{&arg47, &arg8}}
+	traits209 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type23}, args: []*Arg{&arg47, &arg8}}
+	traits210 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type24}, args: []*Arg{&arg47, &arg8}}
+	traits211 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type17}, args: []*Arg{&arg47, &arg8}}
+	traits212 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type25}, args: []*Arg{&arg47, &arg8}}
+	traits213 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type9}, args: []*Arg{&arg47, &arg8}}
+	traits214 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg47, &arg8}}
+	traits215 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type4}, args: []*Arg{&arg47, &arg8}}
+	traits216 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type26}, args: []*Arg{&arg47, &arg8}}
+	traits217 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type18}, args: []*Arg{&arg47, &arg8}}
+	traits218 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type27}, args: []*Arg{&arg47, &arg8}}
+	traits219 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type28}, args: []*Arg{&arg47, &arg8}}
+	traits220 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type29}, args: []*Arg{&arg47, &arg8}}
+	traits221 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type30}, args: []*Arg{&arg47, &arg8}}
+	traits222 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type31}, args: []*Arg{&arg47, &arg8}}
+	traits223 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type20}, args: []*Arg{&arg47, &arg8}}
+	traits224 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg9}}
+	traits225 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg9}}
+	traits226 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg8, &arg8}}
+	traits227 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type3}, args: []*Arg{&arg26, &arg8}}
+	traits228 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type15}, args: []*Arg{&arg25, &arg8}}
+	traits229 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg8}}
+	traits230 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg9}}
+	traits231 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
+	traits232 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg9}}
+	traits233 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg33}}
+	traits234 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg48, &arg8}}
+	traits235 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
+	traits236 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg48, &arg8}}
+	traits237 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
+	traits238 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg33, &arg8}}
+	traits239 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
+	traits240 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
+	traits241 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg34}}
+	traits242 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg34, &arg8}}
+	traits243 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg33, &arg8}}
+	traits244 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg34, &arg8}}
+	traits245 = traits{Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0}, args: []*Arg{&arg9}}
+	traits246 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type10}, args: []*Arg{&arg33, &arg9}}
+	traits247 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
+	traits248 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
+	traits249 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
+	traits250 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
+	traits251 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
+	traits252 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
+	traits253 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
+	traits254 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49, &arg8}}
+	traits255 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49, &arg8}}
+	traits256 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49, &arg8}}
+	traits257 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
+	traits258 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9, &arg8}}
+	traits259 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9, &arg8}}
+	traits260 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9, &arg8}}
+	traits261 = traits{Effects: 56, Needs: Requirement{}, args: []*Arg{&arg50}, conditions: []condition{{0, 4, Requirement{SM: 90, PTX: 78}}}}
+	traits262 = traits{Effects: 56, Needs: Requirement{}}
+	traits263 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits264 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits265 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
+	traits266 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg10, &arg10, &arg8, &arg10, &arg10}}
+	traits267 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits268 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 87}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg37, &arg37}}
+	traits269 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
+	traits270 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 87}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits271 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1}}
+	traits272 = traits{Effects: 64, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type1, &type1, &type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0}}
+	traits273 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits274 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 87}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg37, &arg37}}
+	traits275 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 84}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits276 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg37, &arg37}}
+	traits277 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits278 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits279 = traits{Effects: 64, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type1, &type1, &type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0}}
+	traits280 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits281 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 65}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37}}
+	traits282 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 65}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1}}
+	traits283 = traits{Effects: 64, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type1, &type1, &type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0}}
+	traits284 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 65}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
+	traits285 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 64}, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
+	traits286 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 64}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
+	traits287 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 64}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits288 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0}}
+	traits289 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg43}}
+	traits290 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
+	traits291 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg42}}
+	traits292 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
+	traits293 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
+	traits294 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg41}}
+	traits295 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
+	traits296 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg41}}
+	traits297 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 84}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43}}
+	traits298 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 96}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43, &arg8, &arg10, &arg10, &arg8, &arg10, &arg10}}
+	traits299 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43, &arg8, &arg10, &arg10, &arg8, &arg10, &arg10}}
+	traits300 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg43}}
+	traits301 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
+	traits302 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg42}}
+	traits303 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
+	traits304 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
+	traits305 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg41}}
+	traits306 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
+	traits307 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg41}}
+	traits308 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43}}
+	traits309 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg37, &arg37, &arg8, &arg43}}
+	traits310 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43}}
+	traits311 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 70}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
+	traits312 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10}}
+	traits313 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8}}
+	traits314 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9}}
+	traits315 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type3}, args: []*Arg{&arg26}}
+	traits316 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type5}, args: []*Arg{&arg51}}
+	traits317 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type13}, args: []*Arg{&arg25}}
+	traits318 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type32}, args: []*Arg{&arg52}}
+	traits319 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type33}, args: []*Arg{&arg53}}
+	traits320 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
+	traits321 = traits{Kind: 9, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
+	traits322 = traits{Kind: 9, Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg9}}
+	traits323 = traits{Kind: 9, Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10, &arg10}}
+	traits324 = traits{Kind: 10, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
+	traits325 = traits{Kind: 10, Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg9}}
+	traits326 = traits{Kind: 10, Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10, &arg10}}
+	traits327 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 62}, args: []*Arg{&arg8}}
+	traits328 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type8}, args: []*Arg{&arg7}}
+	traits329 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type11}, args: []*Arg{&arg14}}
+	traits330 = traits{Effects: 96, Needs: Requirement{}, args: []*Arg{&arg54}}
+	traits331 = traits{Effects: 34, Needs: Requirement{}, args: []*Arg{&arg2}}
+	traits332 = traits{Effects: 34, Needs: Requirement{}, args: []*Arg{&arg4}}
+	traits333 = traits{Effects: 34, Needs: Requirement{SM: 80, PTX: 74}, args: []*Arg{&arg4}}
+	traits334 = traits{Effects: 34, Needs: Requirement{}, args: []*Arg{&arg55}}
+	traits335 = traits{Effects: 34, Needs: Requirement{SM: 90, PTX: 80}, overloaded: true, args: []*Arg{&arg56}}
+	traits336 = traits{Kind: 8, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
+	traits337 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
+	traits338 = traits{Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg0}}
+	traits339 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 81}, results: []*operandType{&type0}}
+	traits340 = traits{Effects: 32, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits341 = traits{Effects: 32, Needs: Requirement{}, results: []*operandType{&type4}}
+	traits342 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type0}}
+	traits343 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits344 = traits{Kind: 3, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits345 = traits{Effects: 1, Needs: Requirement{PTX: 41}, results: []*operandType{&type0}}
+	traits346 = traits{Kind: 5, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits347 = traits{Kind: 4, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits348 = traits{Kind: 2, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits349 = traits{Kind: 1, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits350 = traits{Kind: 6, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits351 = traits{Effects: 96, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
+	traits352 = traits{Effects: 96, Needs: Requirement{PTX: 86, Only: 2570}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg8}}
+	traits353 = traits{Kind: 16, Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg18}}
+	traits354 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg9, &arg9}}
+	traits355 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10, &arg10, &arg10}}
+	traits356 = traits{Effects: 96, Needs: Requirement{PTX: 80, Only: 32383}, args: []*Arg{&arg57}}
+	traits357 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg8, &arg8}}
+	traits358 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type2, &type10}, args: []*Arg{&arg1, &arg8, &arg8}}
+	traits359 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
+	traits360 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg8, &arg8}}
+	traits361 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type2}, args: []*Arg{&arg8, &arg1, &arg8, &arg8}}
+	traits362 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type2, &type10}, args: []*Arg{&arg8, &arg1, &arg8, &arg8}}
+	traits363 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
+	traits364 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
+	traits365 = traits{Effects: 96, Needs: Requirement{PTX: 60}, emit: emitByMode, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg58, &arg8, &arg8, &arg8}}
+	traits366 = traits{Needs: Requirement{}, emit: emitSqrt, results: []*operandType{&type2}, args: []*Arg{&arg1}}
+	traits367 = traits{Effects: 4, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg59, &arg9, &arg60}}
+	traits368 = traits{Effects: 4, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg61, &arg9, &arg60}}
+	traits369 = traits{Effects: 68, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg62, &arg8}}
+	traits370 = traits{Effects: 68, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8}}
+	traits371 = traits{Effects: 68, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8, &arg8, &arg8}}
+	traits372 = traits{Effects: 68, Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, args: []*Arg{&arg62, &arg8}}
+	traits373 = traits{Effects: 68, Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8}}
+	traits374 = traits{Effects: 68, Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8, &arg8, &arg8}}
+	traits375 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits376 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits377 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits378 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits379 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits380 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4, &type4}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits381 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9, &type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits382 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits383 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg9, &arg8}}
+	traits384 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9, &arg8}}
+	traits385 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg8}}
+	traits386 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9}, args: []*Arg{&arg9, &arg8}}
+	traits387 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg9, &arg8}}
+	traits388 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4, &type4}, args: []*Arg{&arg9, &arg8}}
+	traits389 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9, &type9, &type9}, args: []*Arg{&arg9, &arg8}}
+	traits390 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8}}
+	traits391 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits392 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits393 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits394 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits395 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits396 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4, &type4}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits397 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9, &type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits398 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits399 = traits{Needs: Requirement{PTX: 41}, results: []*operandType{&type0}, args: []*Arg{&arg9}}
+	traits400 = traits{Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9}}
+	traits401 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg10}}
+	traits402 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits403 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg9}}
+	traits404 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg10, &arg10}}
+	traits405 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8}}
+	traits406 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg9, &arg9}}
+	traits407 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg10, &arg10, &arg10, &arg10}}
+	traits408 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits409 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg10}}
+	traits410 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits411 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg9}}
+	traits412 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg10, &arg10}}
+	traits413 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg9, &arg9}}
+	traits414 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg10, &arg10, &arg10, &arg10}}
+	traits415 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits416 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg10}}
+	traits417 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg9}}
+	traits418 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg10, &arg10}}
+	traits419 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg9, &arg9}}
+	traits420 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg10}}
+	traits421 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits422 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits423 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8}}
+	traits424 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits425 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits426 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits427 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits428 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg33, &arg8}}
+	traits429 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg34, &arg8}}
+	traits430 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26}}
+	traits431 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26, &arg10}}
+	traits432 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25, &arg10}}
+	traits433 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25}}
+	traits434 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9}}
+	traits435 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg8}}
+	traits436 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}}
+	traits437 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type28}, args: []*Arg{&arg63, &arg21}}
+	traits438 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type36}, args: []*Arg{&arg63, &arg21}}
+	traits439 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type31}, args: []*Arg{&arg63, &arg21}}
+	traits440 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type37}, args: []*Arg{&arg63, &arg21}}
+	traits441 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type38}, args: []*Arg{&arg63, &arg21}}
+	traits442 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type39}, args: []*Arg{&arg63, &arg21}}
+	traits443 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type40}, args: []*Arg{&arg63, &arg21}}
+	traits444 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type0}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits445 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type39}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits446 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type40}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits447 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type28}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits448 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type36}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits449 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type31}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits450 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type37}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits451 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type38}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits452 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type0}, args: []*Arg{&arg63, &arg21}}
+	traits453 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg42, &arg65, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits454 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg66, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits455 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg67, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits456 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg63, &arg65, &arg42}}
+	traits457 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits458 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits459 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits460 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg42, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits461 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg66, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits462 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg67, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits463 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 30}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
+	traits464 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
+	traits465 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits466 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits467 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits468 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg42, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits469 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg42, &arg65, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits470 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg66, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits471 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg66, &arg42, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits472 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg67, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits473 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg67, &arg42, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits474 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 30}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
+	traits475 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
+	traits476 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits477 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg41, &arg65, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits478 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits479 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg66, &arg41, &arg41}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits480 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits481 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg67, &arg41, &arg41}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits482 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg42, &arg65, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits483 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg42, &arg65, &arg41}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits484 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg66, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits485 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg66, &arg42, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits486 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg67, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits487 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg67, &arg42, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits488 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg63, &arg65, &arg42}}
+	traits489 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits490 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg41, &arg65, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits491 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits492 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg66, &arg41, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits493 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits494 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg67, &arg41, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits495 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg42, &arg42, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits496 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits497 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits498 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits499 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits500 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits501 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg42, &arg42, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits502 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits503 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 30}, args: []*Arg{&arg63}}
+	traits504 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg69, &arg21}}
+	traits505 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg70, &arg21}}
+	traits506 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg66, &arg21}}
+	traits507 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg71, &arg21}}
+	traits508 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg67, &arg21}}
+	traits509 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg72, &arg21}}
+	traits510 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg73, &arg21}}
+	traits511 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg8, &arg21}}
+	traits512 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg72, &arg21}}
+	traits513 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg73, &arg21}}
+	traits514 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg69, &arg21}}
+	traits515 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg70, &arg21}}
+	traits516 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg66, &arg21}}
+	traits517 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg71, &arg21}}
+	traits518 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg67, &arg21}}
+	traits519 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg8, &arg21}}
+	traits520 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg74, &arg8}}
+	traits521 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg74, &arg8}}
+	traits522 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg74, &arg8}}
+	traits523 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg76}, conditions: []condition{{1, 13, Requirement{PTX: 87, Only: 32382}}, {1, 14, Requirement{PTX: 87, Only: 32382}}, {1, 15, Requirement{PTX: 87, Only: 32382}}}}
+	traits524 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg76}, conditions: []condition{{1, 13, Requirement{PTX: 87, Only: 32382}}, {1, 14, Requirement{PTX: 87, Only: 32382}}, {1, 15, Requirement{PTX: 87, Only: 32382}}}}
+	traits525 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg76}, conditions: []condition{{1, 13, Requirement{PTX: 87, Only: 32382}}, {1, 14, Requirement{PTX: 87, Only: 32382}}, {1, 15, Requirement{PTX: 87, Only: 32382}}}}
+	traits526 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg41}}
+	traits527 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg41}}
+	traits528 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg41}}
+	traits529 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg9}}
+	traits530 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg9}}
+	traits531 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg9}}
+	traits532 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg74, &arg9}}
+	traits533 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg74, &arg9}}
+	traits534 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg74, &arg9}}
+	traits535 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg28}}
+	traits536 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg28}}
+	traits537 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg28}}
+	traits538 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg31}}
+	traits539 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg31}}
+	traits540 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg31}}
+	traits541 = traits{Effects: 6, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg35, &arg42}}
+	traits542 = traits{Effects: 6, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg36, &arg42}}
+	traits543 = traits{Effects: 6, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg75, &arg42}}
+	traits544 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg74}, conditions: []condition{{1, 4, Requirement{PTX: 88, Only: 8}}}}
+	traits545 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg74}, conditions: []condition{{1, 4, Requirement{PTX: 88, Only: 8}}}}
+	traits546 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg74}, conditions: []condition{{1, 4, Requirement{PTX: 88, Only: 8}}}}
+	traits547 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1}}
+	traits548 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1}}
+	traits549 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1}}
+	traits550 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1}}
+	traits551 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1}}
+	traits552 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg8}}
+	traits553 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1}}
+	traits554 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg8}}
+	traits555 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1}}
+	traits556 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1}}
+	traits557 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1}}
+	traits558 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1}}
+	traits559 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1}}
+	traits560 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8}}
+	traits561 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1}}
+	traits562 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8}}
+	traits563 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits564 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits565 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg8, &arg8}}
+	traits566 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg8, &arg8}}
+	traits567 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits568 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits569 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits570 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits571 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1}}
+	traits572 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1}}
+	traits573 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits574 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits575 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1}}
+	traits576 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1}}
+	traits577 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1}}
+	traits578 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1}}
+	traits579 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1}}
+	traits580 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits581 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1}}
+	traits582 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits583 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1}}
+	traits584 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1}}
+	traits585 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1}}
+	traits586 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1}}
+	traits587 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1}}
+	traits588 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8}}
+	traits589 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1}}
+	traits590 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8}}
+	traits591 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits592 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits593 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits594 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits595 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits596 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits597 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits598 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits599 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1}}
+	traits600 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1}}
+	traits601 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits602 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits603 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits604 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits605 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits606 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits607 = traits{Kind: 17, Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type4}, args: []*Arg{&arg77, &arg18}}
+	traits608 = traits{Kind: 17, Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type4}, args: []*Arg{&arg18}}
+	traits609 = traits{Effects: 1, Needs: Requirement{PTX: 86, Only: 32382}, results: []*operandType{&type11}, args: []*Arg{&arg10}}
+	traits610 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type10}, args: []*Arg{&arg13}}
+	traits611 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type10}, args: []*Arg{&arg8, &arg13}}
+	traits612 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type0}, args: []*Arg{&arg13}}
+	traits613 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg13}}
+	traits614 = traits{Effects: 96, Needs: Requirement{PTX: 60}, emit: emitByMode, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg58, &arg13}}
+	traits615 = traits{Effects: 120, Needs: Requirement{PTX: 80, Only: 1}}
+	traits616 = traits{Effects: 120, Needs: Requirement{PTX: 80, Only: 1}, args: []*Arg{&arg78}}
+	traits617 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
+	traits618 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16, &type16, &type16, &type16, &type16}, args: []*Arg{&arg40}}
+	traits619 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40}}
+	traits620 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
+	traits621 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16, &type16, &type16, &type16, &type16}, args: []*Arg{&arg40, &arg8}}
+	traits622 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40, &arg8}}
+	traits623 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg40}}
+	traits624 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40}}
+	traits625 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
+	traits626 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg40, &arg8}}
+	traits627 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40, &arg8}}
+	traits628 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
+	traits629 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits630 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
+	traits631 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits632 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
+	traits633 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits634 = traits{Effects: 64, Needs: Requirement{SM: 72, PTX: 63}, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits635 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg37, &arg37, &arg37, &arg37}}
+	traits636 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits637 = traits{Effects: 68, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits638 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg37, &arg37, &arg37, &arg37, &arg8}}
+	traits639 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg8}}
+	traits640 = traits{Effects: 68, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits641 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40}}
+	traits642 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40, &arg8}}
+	traits643 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits644 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg8}}
+	traits645 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
+	traits646 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
+	traits647 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
+	traits648 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
+	traits649 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40}}
+	traits650 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40}}
+	traits651 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40, &arg8}}
+	traits652 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40, &arg8}}
+	traits653 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits654 = traits{Effects: 64, Needs: Requirement{SM: 72, PTX: 63}, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits655 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40}}
+	traits656 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40, &arg8}}
+	traits657 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40}}
+	traits658 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40, &arg8}}
+	traits659 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 63}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
+	traits660 = traits{Effects: 68, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8}}
+	traits661 = traits{Effects: 68, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8, &arg8}}
+	traits662 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1}, args: []*Arg{&arg40}}
+	traits663 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1}, args: []*Arg{&arg40, &arg8}}
+	traits664 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1, &type1}, args: []*Arg{&arg40}}
+	traits665 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1, &type1}, args: []*Arg{&arg40, &arg8}}
+	traits666 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg0, &arg0}}
+	traits667 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg0, &arg0, &arg8}}
 )

@@ -161,6 +161,7 @@ func conversionFamilies() []Family {
 		unpack(fp8+".to.f16x2.rn{relu?}", "v2f16", "rn{relu}.f16x2.{t}x2").onAda(81),
 	), needing(since(90, 78),
 		convert("f2tf32."+narrow, "i32", "f32 a", "{round}{relu}.tf32.f32"),
+		convert("bf2h.rn", "i16", "bf16 a", "rn.f16.bf16"),
 	), needing(since(100, 86),
 		convert("f2tf32."+narrow+".satfinite", "i32", "f32 a", "{round}{relu}.satfinite.tf32.f32"),
 	), needing(only(blackwell, 86),

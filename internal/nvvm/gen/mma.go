@@ -159,7 +159,7 @@ func mmaFamilies() []Family {
 	), needing(only(nvvm.SM90a, 80),
 		plain("wgmma.{op:fence,commit_group}.sync.aligned", synchronises, "wgmma.{op}.sync.aligned"),
 		Family{
-			Name: "wgmma.wait_group.sync.aligned", Sig: "(i64 pending imm)", Effects: synchronises,
+			Name: "wgmma.wait_group.sync.aligned", Sig: "(i64 pending imm =0..63)", Effects: synchronises,
 			PTX: "wgmma.wait_group.sync.aligned $pending;",
 		},
 	), matrixMoveFamilies())
