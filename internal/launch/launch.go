@@ -69,7 +69,9 @@ func (j Job) Run(ctx context.Context, d device.Device, ptx []byte) (r Result, er
 		copy(r.Args[i].Data, a.Data)
 		l.Args, buffers = append(l.Args, b.Arg()), append(buffers, transfer{b, r.Args[i].Data})
 	}
-	r.Stats, err = repeat(ctx, d, module, l, buffers, max(j.Repeat, 1))
+	if r.Stats, err = repeat(ctx, d, module, l, buffers, max(j.Repeat, 1)); err != nil {
+		return Result{}, err
+	}
 	return r, err
 }
 
