@@ -110,7 +110,8 @@ type view struct {
 // locate finds the object that holds an access at addr, or faults.
 func (w *warp) locate(a *access, lane int, addr uint64) view {
 	space, inner := a.space, addr
-	if space == ptx.Generic {
+	// The ISA puts the parameter window inside the global one.
+	if space == ptx.Generic || space == ptx.Global && spaceOf(addr) == ptx.Param {
 		space = spaceOf(addr)
 		inner -= windowOf(space)
 	}
@@ -170,7 +171,7 @@ func (w *warp) sharedOwner(a *access, lane int, addr uint64) *block {
 	case !a.remote || rank >= uint64(len(blocks)):
 		return nil
 	case blocks[rank].liveWarps == 0:
-		w.fault(lane, "%s at %#x is in the shared memory of block %v, which has exited", a, addr, blocks[rank].id)
+		w.fault(lane, "%s at %#x is in the shared memory of block (%v), which has exited", a, addr, blocks[rank].id)
 	}
 	return blocks[rank]
 }
@@ -238,7 +239,7 @@ func (d *decoder) addressOperation() {
 		d.compute(alu.Each(func(addr, own, _ uint64) uint64 {
 			found := spaceOf(addr)
 			if found == ptx.Param && space == ptx.Global {
-				return 1 // the ISA puts the parameter window inside the global one
+				return 1
 			}
 			return alu.Bit(found == space && (space != ptx.Shared || remote || uint32(addr)>>rankShift == uint32(own)>>rankShift))
 		}), dst, a, d.program.constant(0, blockShared), zero)

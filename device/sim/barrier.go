@@ -28,7 +28,7 @@ func (d *decoder) barrier() {
 	switch d.op.OneOf("warp", "cluster", "cta") {
 	case "warp":
 		d.op.Has("sync")
-		d.collective(&collective{name: "bar.warp.sync", value: sink, flag: sink, combine: func(*exchange, mask) {}})
+		d.syncWarp(d.source(ptx.B32))
 	case "cluster":
 		d.clusterBarrier()
 	default:

@@ -234,9 +234,15 @@ func (d *decoder) stackOperation() {
 	significant := uint64(1)<<t.Bits() - 1
 	switch d.op.Name {
 	case "alloca":
-		dst, size, align := d.destination(), d.source(t), d.optionalSource(ptx.U32, 8)
+		dst, size, align := d.destination(), d.source(t), uint64(8)
+		if d.remaining() > 0 {
+			align = max(align, d.take().Bits)
+		}
+		if align&(align-1) != 0 || align > maxStackBytes {
+			d.fail("alloca cannot align to %d bytes", align)
+		}
 		d.eachThread(func(w *warp, lane int) {
-			start := uint64(place(int64(len(w.stacks[lane])), int64(max(uint32(w.get(align, lane)), 8))))
+			start := uint64(place(int64(len(w.stacks[lane])), int64(align)))
 			w.growStack(lane, start+min(w.get(size, lane)&significant, maxStackBytes))
 			w.set(dst, lane, localBase+start)
 		})

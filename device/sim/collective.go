@@ -72,13 +72,18 @@ func (d *decoder) warpOperation() {
 	for _, t := range operands {
 		c.operands = append(c.operands, d.source(t))
 	}
-	d.collective(c)
-}
-
-func (d *decoder) collective(c *collective) {
 	if !c.unmasked {
 		c.members = d.source(ptx.B32)
 	}
+	d.collective(c)
+}
+
+// syncWarp emits a step at which the members only wait for one another.
+func (d *decoder) syncWarp(members reg) {
+	d.collective(&collective{name: d.stmt.Name, members: members, value: sink, flag: sink, combine: func(*exchange, mask) {}})
+}
+
+func (d *decoder) collective(c *collective) {
 	d.control(func(w *warp, active mask) {
 		for lane := range active.lanes {
 			members := active

@@ -125,6 +125,8 @@ func (d *decoder) dispatch() {
 		d.barrier()
 	case "shfl", "vote", "match", "redux", "elect", "activemask":
 		d.warpOperation()
+	case "ldmatrix", "stmatrix":
+		d.matrixMove()
 	case "cp":
 		d.asyncCopy()
 	case "mbarrier":
@@ -249,13 +251,13 @@ func (d *decoder) move() {
 		}
 	case from.Kind == ptx.Vector:
 		width := d.partWidth(t, from)
-		partType, whole := ptx.B32, zero
+		whole := zero
 		for i := len(from.Elems) - 1; i >= 0; i-- {
 			next := d.temp()
 			if i == 0 {
 				next = d.target(to)
 			}
-			d.compute(shiftInLanes, next, whole, d.value(from.Elems[i], partType), d.immediate(width))
+			d.compute(shiftInLanes, next, whole, d.value(from.Elems[i], ptx.B32), d.immediate(width))
 			whole = next
 		}
 	default:

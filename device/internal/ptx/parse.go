@@ -148,7 +148,13 @@ func (p *parser) function() *Func {
 
 func (p *parser) parameters() (params []*Variable) {
 	if p.accept("(") {
-		p.listUntil(")", func() { params = append(params, p.declarator(p.specifiers())) })
+		p.listUntil(")", func() {
+			v := p.declarator(p.specifiers())
+			if v.Space != Param && v.Space != Reg || v.Range > 0 {
+				p.fail("the parameter %s must be one .param or .reg", v.Name)
+			}
+			params = append(params, v)
+		})
 	}
 	return params
 }

@@ -114,22 +114,25 @@ func lookUpTable(o *ptx.Opcode) Op {
 	}}
 }
 
+// Each special mode of prmt picks one of four ordinary selectors.
+var permuteModes = [...]struct {
+	name      string
+	selectors [4]uint64
+}{
+	{"f4e", [4]uint64{0x3210, 0x4321, 0x5432, 0x6543}},
+	{"b4e", [4]uint64{0x5670, 0x6701, 0x7012, 0x0123}},
+	{"rc8", [4]uint64{0x0000, 0x1111, 0x2222, 0x3333}},
+	{"ecl", [4]uint64{0x3210, 0x3211, 0x3222, 0x3333}},
+	{"ecr", [4]uint64{0x0000, 0x1110, 0x2210, 0x3210}},
+	{"rc16", [4]uint64{0x1010, 0x3232, 0x1010, 0x3232}},
+}
+
 func permute(o *ptx.Opcode) Op {
-	// Each special mode is one of four ordinary selectors.
 	var selectors []uint64
-	switch o.OneOf("f4e", "b4e", "rc8", "ecl", "ecr", "rc16") {
-	case "f4e":
-		selectors = []uint64{0x3210, 0x4321, 0x5432, 0x6543}
-	case "b4e":
-		selectors = []uint64{0x5670, 0x6701, 0x7012, 0x0123}
-	case "rc8":
-		selectors = []uint64{0x0000, 0x1111, 0x2222, 0x3333}
-	case "ecl":
-		selectors = []uint64{0x3210, 0x3211, 0x3222, 0x3333}
-	case "ecr":
-		selectors = []uint64{0x0000, 0x1110, 0x2210, 0x3210}
-	case "rc16":
-		selectors = []uint64{0x1010, 0x3232, 0x1010, 0x3232}
+	for _, mode := range permuteModes {
+		if o.Has(mode.name) {
+			selectors = mode.selectors[:]
+		}
 	}
 	return op(Each(func(a, b, selector uint64) (d uint64) {
 		if selectors != nil {
