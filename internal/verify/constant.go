@@ -1,0 +1,115 @@
+package verify
+
+import "github.com/llptx/llptx/ir"
+
+// checkConst checks a constant and all that it is made of.
+func (v *verifier) checkConst(c ir.Value) bool {
+	_, ok := v.constDepth(c, 0)
+	return ok
+}
+
+// constDepth checks a constant that lies inside so many others, and returns how deeply its own operands nest.
+func (v *verifier) constDepth(c ir.Value, inside int) (depth int, ok bool) {
+	index := c.TableIndex()
+	if v.constDepths.Has(index) {
+		return int(v.constDepths.Get(index)), true
+	}
+	if !v.HasConst(c) {
+		v.errorf("a constant is missing, is made of a function's own values, or belongs to another context").
+			Help("make all of a module from one ir.Context, and constants only from constants")
+		return 0, false
+	}
+	if !v.checkType(v.Type(c)) {
+		return 0, false
+	}
+	if index == 0 {
+		return 0, v.checkLeaf(c)
+	}
+	for _, arg := range v.Args(c) {
+		below := 0
+		if inside < maxDepth {
+			if below, ok = v.constDepth(arg, inside+1); !ok || !v.checkPlainOperand(arg) {
+				return 0, false
+			}
+		}
+		if depth = max(depth, below+1); inside+depth > maxDepth {
+			return 0, v.failf("a constant is nested more than %d deep, which is the limit", maxDepth)
+		}
+	}
+	if !v.checkConstNode(c) {
+		return 0, false
+	}
+	v.constDepths.Set(index, uint16(depth))
+	return depth, true
+}
+
+// checkLeaf checks a constant that is held in its handle.
+func (v *verifier) checkLeaf(c ir.Value) bool {
+	t := v.Type(c)
+	if v.Op(c) == ir.ConstInt {
+		return t <= ir.I64 || v.failf("an integer constant has type %s", v.spell(t))
+	}
+	return v.Op(c) <= ir.Poison && (v.isData(t) || t == ir.Token) || v.failf("a constant cannot have type %s", v.spell(t))
+}
+
+// checkPlainOperand refuses the constants that only a call can take.
+func (v *verifier) checkPlainOperand(c ir.Value) bool {
+	switch v.Op(c) {
+	case ir.InlineAsm:
+		return v.failf("inline assembly can only be called")
+	case ir.GlobalAddr:
+		if g := v.Global(c); g.Intrinsic() != ir.NotIntrinsic {
+			v.errorf("the intrinsic %s has no address, and can only be called", g.Name()).Help("wrap it in a function")
+			return false
+		}
+	}
+	return true
+}
+
+func (v *verifier) checkConstNode(c ir.Value) bool {
+	in, args := v.Inst(c), v.Args(c)
+	switch in.Op {
+	case ir.GlobalAddr:
+		return v.Global(c) != nil || v.failf("an address names no global")
+	case ir.InlineAsm:
+		return v.Asm(c) != nil || v.failf("inline assembly has no text")
+	case ir.MetadataValue:
+		return v.checkMDHandle(v.WrappedMD(c))
+	case ir.ConstInt, ir.ConstFloat, ir.ConstData:
+		return v.checkLiteral(c)
+	case ir.ConstAggregate:
+		return v.checkMembers(in.Type, args)
+	}
+	if !in.Op.IsComputation() {
+		return v.failf("a constant expression must be arithmetic, a cast or an address")
+	}
+	base := len(v.types)
+	for _, arg := range args {
+		v.types = append(v.types, v.Type(arg))
+	}
+	ok := v.checkOperation(&in, args, v.types[base:])
+	v.types = v.types[:base]
+	return ok
+}
+
+func (v *verifier) checkLiteral(c ir.Value) bool {
+	t, size := v.Type(c), int64(len(v.Data(c)))
+	fits := v.Kind(t) == ir.ArrayKind && ir.IsDataElem(v.Elem(t)) && size == v.StoreSize(t)
+	if op := v.Op(c); op != ir.ConstData {
+		fits = (op == ir.ConstInt && v.Kind(t) == ir.IntKind || op == ir.ConstFloat && v.Kind(t) == ir.FloatKind) &&
+			(size == 0) == (v.Bits(t) <= 64) && (size == 0 || size == v.StoreSize(t))
+	}
+	return fits || v.failf("a constant %s does not fit its type, %s", v.Op(c), v.spell(t))
+}
+
+func (v *verifier) checkMembers(t ir.Type, members []ir.Value) bool {
+	if !v.IsAggregate(t) && v.lanes(t) == 0 || v.Len(t) != len(members) {
+		return v.failf("a constant of type %s cannot have %d members", v.spell(t), len(members))
+	}
+	for i, member := range members {
+		if !v.expect("a member of a constant", v.Type(member), v.Member(t, i)) {
+			return false
+		}
+	}
+	return true
+}

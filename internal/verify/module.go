@@ -1,0 +1,153 @@
+package verify
+
+import (
+	"github.com/llptx/llptx/diag"
+	"github.com/llptx/llptx/ir"
+)
+
+// Module checks a module's globals, apart from the bodies of its functions, which need not be
+// loaded. It reports whether they are valid.
+func Module(m *ir.Module, diags *diag.List) bool {
+	v := acquire(m.Context, diags)
+	v.function = ""
+	var aliases []*ir.Global
+	for _, g := range m.Globals() {
+		v.pos = g.Pos
+		if v.checkGlobal(g) && g.Kind == ir.Alias {
+			aliases = append(aliases, g)
+		}
+	}
+	if v.errors == 0 && len(aliases) > 0 {
+		v.checkAliases(aliases)
+	}
+	v.pos = m.Pos
+	for _, named := range m.Named {
+		for _, md := range named.Nodes {
+			v.checkMDHandle(md)
+		}
+	}
+	return v.release()
+}
+
+func (v *verifier) checkGlobal(g *ir.Global) bool {
+	if !v.checkType(g.ValueType) || !v.checkLinkage(g) {
+		return false
+	}
+	if g.Align > maxAlign {
+		return v.failf("@%s has an alignment above the limit of 4 GiB", g.Name())
+	}
+	for _, a := range g.Attached {
+		if v.checkMDHandle(a.Node) && a.Kind == ir.AttachDebug && g.Kind == ir.Function {
+			v.checkKind("the !dbg of a function", a.Node, ir.DISubprogram)
+		}
+	}
+	switch {
+	case g.Kind == ir.Function:
+		return v.checkFunction(g)
+	case g.Kind > ir.Alias || g.Body != nil || g.Source != nil:
+		return v.failf("@%s is neither a function, a variable nor an alias", g.Name())
+	case !v.HasAttrList(g.Attrs):
+		return v.failf("the attributes of @%s belong to another context", g.Name())
+	case g.Kind == ir.Variable:
+		return v.checkVariable(g)
+	}
+	return v.checkInit(g, "the target of the alias", v.Type(g.Addr()))
+}
+
+func (v *verifier) checkLinkage(g *ir.Global) bool {
+	linkage := g.Linkage
+	switch {
+	case linkage >= ir.NumLinkages:
+		return v.failf("@%s has no valid linkage", g.Name())
+	case g.IsDeclaration() && linkage > ir.ExternWeak:
+		v.errorf("@%s is only declared, so it cannot have %s linkage", g.Name(), linkage).Help("define it, or make it external")
+	case !g.IsDeclaration() && linkage == ir.ExternWeak:
+		v.errorf("@%s is defined, so it cannot have extern_weak linkage", g.Name()).Help("make it weak")
+	case linkage == ir.Appending && (g.Kind != ir.Variable || v.Kind(g.ValueType) != ir.ArrayKind):
+		v.errorf("@%s has appending linkage, but is not an array", g.Name()).Help("choose another linkage")
+	case linkage == ir.Common && (g.Kind != ir.Variable || g.Constant || !v.HasConst(g.Init) || !v.IsZero(g.Init)):
+		v.errorf("@%s has common linkage, but is not a variable that starts at zero", g.Name()).Help("make it weak")
+	default:
+		return true
+	}
+	return false
+}
+
+func (v *verifier) checkFunction(g *ir.Global) bool {
+	switch {
+	case v.Kind(g.ValueType) != ir.FuncKind || g.Init != ir.NoValue:
+		return v.failf("the function @%s has type %s, or an initial value", g.Name(), v.spell(g.ValueType))
+	case g.Intrinsic() != ir.NotIntrinsic && !g.IsDeclaration():
+		v.errorf("the intrinsic %s cannot be defined", g.Name()).Help("names that start with \"llvm.\" are reserved; rename the function")
+		return false
+	case g.Intrinsic() != ir.NotIntrinsic:
+		return v.HasAttrList(g.Attrs) || v.failf("the attributes of @%s belong to another context", g.Name())
+	}
+	return v.checkAttrs(g.Attrs, g.ValueType, v.ParamTypes(g.ValueType))
+}
+
+func (v *verifier) checkVariable(g *ir.Global) bool {
+	if g.IsDeclaration() {
+		return v.isData(g.ValueType) || v.failf("the variable @%s cannot have type %s", g.Name(), v.spell(g.ValueType))
+	}
+	if !v.checkSized("@"+g.Name(), g.ValueType) || !v.checkInit(g, "the initial value", g.ValueType) {
+		return false
+	}
+	t, elem := g.ValueType, v.Elem(g.ValueType)
+	switch g.Name() {
+	case "llvm.used", "llvm.compiler.used":
+		return v.Kind(t) == ir.ArrayKind && v.Kind(elem) == ir.PtrKind || v.failf("@%s must be an array of pointers", g.Name())
+	case "llvm.global_ctors", "llvm.global_dtors":
+		return v.Kind(t) == ir.ArrayKind && v.Kind(elem) == ir.StructKind && v.Member(elem, 0) == ir.I32 && v.Kind(v.Member(elem, 1)) == ir.PtrKind ||
+			v.failf("@%s must be an array of { i32, ptr, ptr }", g.Name())
+	}
+	return true
+}
+
+func (v *verifier) checkInit(g *ir.Global, what string, want ir.Type) bool {
+	return v.checkConst(g.Init) && v.checkPlainOperand(g.Init) && v.expect(what, v.Type(g.Init), want)
+}
+
+// checkAliases checks that the target of each alias leads to definitions, and not back to it.
+func (v *verifier) checkAliases(aliases []*ir.Global) {
+	type step struct {
+		value ir.Value
+		leave bool
+	}
+	onPath := make(map[ir.Value]bool) // false once a value is finished
+	for _, alias := range aliases {
+		v.pos = alias.Pos
+		for stack := []step{{value: alias.Addr()}}; len(stack) > 0; {
+			top := stack[len(stack)-1]
+			stack = stack[:len(stack)-1]
+			if top.leave {
+				onPath[top.value] = false
+				continue
+			}
+			if active, seen := onPath[top.value]; seen {
+				if active {
+					v.errorf("the alias @%s leads into a cycle of aliases", alias.Name()).Help("point it at a function or variable")
+				}
+				continue
+			}
+			onPath[top.value] = true
+			stack = append(stack, step{top.value, true})
+			for _, next := range v.aliasedBy(alias, top.value) {
+				stack = append(stack, step{value: next})
+			}
+		}
+	}
+}
+
+// aliasedBy returns the constants that c, a part of an alias's target, stands for.
+func (v *verifier) aliasedBy(alias *ir.Global, c ir.Value) []ir.Value {
+	switch g := v.Global(c); {
+	case g == nil:
+		return v.Args(c)
+	case g.IsDeclaration():
+		v.errorf("the alias @%s points to @%s, which is only declared", alias.Name(), g.Name()).Help("define @%s in this module", g.Name())
+	case g.Kind == ir.Alias:
+		return []ir.Value{g.Init}
+	}
+	return nil
+}
