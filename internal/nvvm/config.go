@@ -5,6 +5,7 @@ package nvvm
 type Config struct {
 	Target
 
+	FixedPTX      bool      // the version of PTX was asked for, and may not be raised
 	OptLevel      int       // 0 to 3
 	FMA           bool      // fuse multiply and add everywhere, not only under the contract flag
 	FTZ           bool      // flush f32 subnormals to zero
