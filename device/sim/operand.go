@@ -95,6 +95,12 @@ func (d *decoder) named(name string) (reg, uint64) {
 	if i, ok := d.program.module.funcIndex[name]; ok {
 		return d.immediate(functionAddress(i)), 0
 	}
+	switch name {
+	case "%reserved_smem_offset_begin", "%reserved_smem_offset_0", "%reserved_smem_offset_1":
+		return d.static(d.program.reservedShared()).reg, 0
+	case "%reserved_smem_offset_end", "%reserved_smem_offset_cap":
+		return d.static(d.program.reservedShared()).reg, reservedSharedBytes
+	}
 	read := specialRegister(name)
 	if read == nil {
 		d.fail("%s is not declared, nor a special register that the CPU executor supports", name)

@@ -6,8 +6,11 @@ import (
 	"github.com/llptx/llptx/device/sim/internal/alu"
 )
 
-// maxSharedBytes is the shared memory that a block may have on sm_90.
-const maxSharedBytes = 227 << 10
+// The shared memory that a block may have on sm_90, and what CUDA's libraries have besides.
+const (
+	maxSharedBytes      = 227 << 10
+	reservedSharedBytes = 1 << 10
+)
 
 // A program is a kernel and the functions that it can reach, decoded.
 type program struct {
@@ -23,6 +26,7 @@ type program struct {
 
 	shared      []sharedVariable
 	sharedAddr  map[*ptx.Variable]uint64
+	reserved    *ptx.Variable
 	sharedEnd   int64
 	sharedBytes int64 // of the variables that the kernel certainly has
 }
@@ -177,6 +181,15 @@ func (p *program) sharedAddress(v *ptx.Variable) constant {
 		p.shared = append(p.shared, sharedVariable{v, addr})
 	}
 	return constant{addr, blockShared}
+}
+
+// reservedShared returns the memory that the %reserved_smem registers describe.
+func (p *program) reservedShared() *ptx.Variable {
+	if p.reserved == nil {
+		p.reserved = &ptx.Variable{Name: "reserved shared memory", Space: ptx.Shared, Size: reservedSharedBytes, Align: 256}
+		p.sharedBytes -= reservedSharedBytes // it does not count against the limit
+	}
+	return p.reserved
 }
 
 // dynamicSharedAddress is aligned well enough for any use, as on a GPU.
