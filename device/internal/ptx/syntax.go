@@ -138,14 +138,14 @@ func (m *Module) Kernels() []device.Kernel {
 	var kernels []device.Kernel
 	for _, f := range m.Funcs {
 		if f.Entry && f.Defined {
-			kernels = append(kernels, f.Kernel())
+			kernels = append(kernels, f.kernel())
 		}
 	}
 	return kernels
 }
 
-// Kernel describes the interface of f, which is an entry.
-func (f *Func) Kernel() device.Kernel {
+// kernel describes the interface of f, which is an entry.
+func (f *Func) kernel() device.Kernel {
 	k := f.limits
 	k.Name = f.Name
 	var offset int64

@@ -116,8 +116,8 @@ func intOf(width uint, signed bool) Int { return Int{ones(width), Bit(signed) <<
 // Extend returns x extended to 64 bits.
 func (n Int) Extend(x uint64) uint64 { return n.order(x) - n.sign }
 
-// Less reports whether a < b.
-func (n Int) Less(a, b uint64) bool { return n.order(a) < n.order(b) }
+// less reports whether a < b.
+func (n Int) less(a, b uint64) bool { return n.order(a) < n.order(b) }
 
 // order maps the type's values, in order, to unsigned numbers.
 func (n Int) order(x uint64) uint64 { return x&n.mask ^ n.sign }
@@ -155,11 +155,11 @@ func Combine(o *ptx.Opcode, name string, t ptx.Type) func(a, b, _ uint64) uint64
 		return xor
 	case "min", "max":
 		wantLess := name == "min"
-		return func(a, b, _ uint64) uint64 { return choose(n.Less(a, b) == wantLess, a, b) }
+		return func(a, b, _ uint64) uint64 { return choose(n.less(a, b) == wantLess, a, b) }
 	case "inc":
-		return func(a, b, _ uint64) uint64 { return choose(n.Less(a, b), a+1, 0) }
+		return func(a, b, _ uint64) uint64 { return choose(n.less(a, b), a+1, 0) }
 	case "dec":
-		return func(a, b, _ uint64) uint64 { return choose(n.Extend(a) == 0 || n.Less(b, a), b, a-1) }
+		return func(a, b, _ uint64) uint64 { return choose(n.Extend(a) == 0 || n.less(b, a), b, a-1) }
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ func integer(o *ptx.Opcode, t ptx.Type) Op {
 	case "abs":
 		return op(Each(func(a, _, _ uint64) uint64 { return choose(n.negative(a), -a, a) }), t)
 	case "sad":
-		return op(Each(func(a, b, c uint64) uint64 { return c + choose(n.Less(a, b), b-a, a-b) }), t, t, t)
+		return op(Each(func(a, b, c uint64) uint64 { return c + choose(n.less(a, b), b-a, a-b) }), t, t, t)
 	case "min", "max":
 		pick := Combine(o, o.Name, t.Elem())
 		if !o.Has("relu") {
