@@ -1,0 +1,36 @@
+// Package irtest turns text into IR and back, for tests.
+package irtest
+
+import (
+	"testing"
+
+	"github.com/llptx/llptx/diag"
+	"github.com/llptx/llptx/internal/irtext"
+	"github.com/llptx/llptx/ir"
+)
+
+// Parse reads a module with all its bodies and names, and ends the test if the text has
+// errors. It neither upgrades nor verifies.
+func Parse(t testing.TB, text string) *ir.Module {
+	t.Helper()
+	return ParseInto(t, ir.NewContext(), new(diag.List), text)
+}
+
+// ParseInto is [Parse] for a test that has its own context, or wants later messages to
+// have positions. The text is added to diags as in.ll.
+func ParseInto(t testing.TB, c *ir.Context, diags *diag.List, text string) *ir.Module {
+	t.Helper()
+	m := irtext.Read(c, diags.AddFile("in.ll", []byte(text)), diags, irtext.Options{KeepNames: true})
+	if m != nil {
+		for _, g := range m.Globals() {
+			g.Load()
+		}
+	}
+	if err := diags.Err(); err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// Print returns a module as text.
+func Print(m *ir.Module) string { return string(irtext.Print(m)) }

@@ -1,0 +1,295 @@
+package irtext
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/llptx/llptx/ir"
+)
+
+// attrKind returns the kind of attribute that a keyword starts.
+func attrKind(word string) (ir.AttrKind, bool) {
+	switch word {
+	case "noundef":
+		return ir.AttrNoUndef, true
+	case "nonnull":
+		return ir.AttrNonNull, true
+	case "align":
+		return ir.AttrAlign, true
+	case "dereferenceable":
+		return ir.AttrDereferenceable, true
+	case "captures", "nocapture":
+		return ir.AttrCaptures, true
+	case "void", "ptr", "float", "double", "half", "i1", "i8", "i16", "i32", "i64", "true", "false", "null", "poison", "undef",
+		"call", "tail", "store", "br", "ret", "define", "declare", "comdat", "addrspacecast", "getelementptr":
+		return 0, false // what most often follows attributes
+	case "allocalign", "allockind", "allocptr", "allocsize", "builtin", "coro_elide_safe", "coro_only_destroy_when_complete",
+		"dead_on_return", "dead_on_unwind", "disable_sanitizer_instrumentation", "fn_ret_thunk_extern", "hot",
+		"hybrid_patchable", "initializes", "inreg", "jumptable", "naked", "nest", "nocallback", "nocf_check",
+		"nocreateundeforpoison", "nodivergencesource", "noext", "nofpclass", "noimplicitfloat", "nonlazybind", "nooutline",
+		"noprofile", "noredzone", "nosanitize_bounds", "nosanitize_coverage", "optdebug", "optforfuzzing",
+		"presplitcoroutine", "returns_twice", "safestack", "sanitize_address", "sanitize_alloc_token", "sanitize_hwaddress",
+		"sanitize_memory", "sanitize_memtag", "sanitize_numerical_stability", "sanitize_realtime",
+		"sanitize_realtime_blocking", "sanitize_thread", "sanitize_type", "shadowcallstack", "skipprofile",
+		"speculative_load_hardening", "ssp", "sspreq", "sspstrong", "swiftasync", "swifterror", "swiftself", "uwtable",
+		"vscale_range", "writable",
+		"argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly":
+		return ir.AttrKeyword, true
+	}
+	return lookup(word, 0, ir.AttrKeyword)
+}
+
+// attribute reads an attribute into p.attrs, if one is next.
+func (p *parser) attribute(pointee ir.Type) bool {
+	at := p.at
+	if p.peek() == '"' {
+		a := ir.StringAttr(p.text(), "")
+		if p.peek() == ':' { // the label of the next block
+			p.at = at
+			return false
+		}
+		if p.eat('=') {
+			a.Text = p.text()
+		}
+		p.attrs = append(p.attrs, a)
+		return true
+	}
+	if !isLower(p.peek()) {
+		return false
+	}
+	word := p.peekWord()
+	kind, ok := attrKind(word)
+	if !ok || p.byteAt(at+len(word)) == ':' {
+		return false
+	}
+	p.skip(word)
+	a := ir.Attr{Kind: kind}
+	if kind >= ir.AttrByRef && word != "nocapture" {
+		p.attrArgument(&a, word, pointee)
+	}
+	p.attrs = append(p.attrs, a)
+	return true
+}
+
+func (p *parser) attrArgument(a *ir.Attr, word string, pointee ir.Type) {
+	at := p.at
+	switch {
+	case a.Kind == ir.AttrKeyword:
+		if a.Key = word; p.peek() == '(' {
+			a.Text = p.src[at:p.skipBrackets()]
+		}
+		return
+	case a.Kind.TakesType() && p.peek() != '(' && pointee != ir.NoType:
+		a.Type = pointee
+		return
+	case (a.Kind == ir.AttrAlign || a.Kind == ir.AttrAlignStack) && p.peek() != '(':
+		p.eat('=')
+		a.Int = uint64(p.alignment().Bytes())
+		return
+	}
+	p.expect('(')
+	switch a.Kind {
+	case ir.AttrAlign, ir.AttrAlignStack:
+		a.Int = uint64(p.alignment().Bytes())
+	case ir.AttrDereferenceable, ir.AttrDereferenceableOrNull:
+		a.Int = p.number("a size", math.MaxUint64)
+	case ir.AttrCaptures:
+		a.Int = uint64(p.captures())
+	case ir.AttrMemory:
+		a.Int = uint64(p.memoryEffects())
+	case ir.AttrRange:
+		t := p.valueType()
+		p.require(p.c.Kind(t) == ir.IntKind, p.at, t)
+		a.Low = p.numeral(t)
+		p.expect(',')
+		a.High = p.numeral(t)
+	default:
+		a.Type = p.typ()
+	}
+	p.expect(')')
+}
+
+// alignment reads a number of bytes. Old IR writes 0 for the default.
+func (p *parser) alignment() ir.Align {
+	at := p.at
+	n := p.number("an alignment", ir.MaxAlign)
+	if n == 0 {
+		return ir.NoAlign
+	}
+	if bits.OnesCount64(n) != 1 {
+		p.fail(at, "use 1, 2, 4, 8 and so on", "the alignment %d is not a power of two", n)
+	}
+	return ir.AlignTo(int64(n))
+}
+
+func (p *parser) captures() ir.Captures {
+	var other, result ir.Captures
+	into := &other
+	for first := true; first || p.eat(','); first = false {
+		if p.eatWord("ret") {
+			p.expect(':')
+			into = &result
+		}
+		at := p.at
+		for _, name := range captureNames {
+			if p.eatWord(name.word) {
+				*into |= name.parts
+			}
+		}
+		if p.at == at {
+			p.expectWord("none")
+		}
+	}
+	return other<<4 | *into
+}
+
+func (p *parser) memoryEffects() (effects ir.MemoryEffects) {
+	for first := true; first || p.eat(','); first = false {
+		kind := p.oneOf(memoryKindNames[:])
+		if kind >= 0 {
+			p.expect(':')
+		}
+		switch access := p.oneOf(accessNames[:]); {
+		case access < 0:
+			p.expected("none, read, write or readwrite")
+		case kind < 0:
+			effects = ir.Everywhere(ir.Access(access))
+		default:
+			effects = effects.With(ir.MemoryKind(kind), ir.Access(access))
+		}
+	}
+	return effects
+}
+
+// paramAttrs reads the attributes of a parameter, argument or result.
+func (p *parser) paramAttrs() ir.AttrSet {
+	if c := p.peek(); !isLower(c) && c != '"' {
+		return 0
+	}
+	start, pointee := p.at, p.pointee
+	for p.attrs = p.attrs[:0]; p.attribute(pointee); {
+	}
+	if len(p.attrs) == 0 {
+		return 0
+	}
+	if pointee != ir.NoType && slices.ContainsFunc(p.attrs, func(a ir.Attr) bool { return a.Kind.TakesType() }) {
+		return p.c.AttrSet(p.attrs...) // the text alone does not say which type
+	}
+	text := p.src[start:p.at]
+	set, ok := p.attrSets[text]
+	if !ok {
+		set = p.c.AttrSet(p.attrs...)
+		put(&p.attrSets, text, set)
+	}
+	return set
+}
+
+// attrGroup is the attributes of a function or call. A function's alignment may be written among them.
+type attrGroup struct {
+	set   ir.AttrSet
+	align ir.Align
+}
+
+func (p *parser) groupDefinition() {
+	if p.peek() != '#' {
+		p.expected("an attribute group such as #0")
+	}
+	n := p.numberAfterSigil()
+	p.expect('=')
+	p.expect('{')
+	for p.attrs = append(p.attrs[:0], p.c.AttrsOf(p.groups[n].set)...); p.attribute(ir.NoType); {
+	}
+	if !p.eat('}') {
+		p.expected("an attribute or '}'")
+	}
+	put(&p.groups, n, p.internGroup())
+}
+
+// funcAttrs reads the attributes after a parameter or argument list. As in LLVM, a group
+// that is not defined is empty.
+func (p *parser) funcAttrs() attrGroup {
+	var group attrGroup
+	p.attrs = p.attrs[:0]
+	for {
+		if p.peek() == '#' && isDigit(p.byteAt(p.at+1)) {
+			p.attrs = append(p.attrs, p.c.AttrsOf(group.set)...)
+			group = p.groups[p.numberAfterSigil()]
+		} else if !p.attribute(ir.NoType) {
+			break
+		}
+	}
+	if len(p.attrs) == 0 {
+		return group
+	}
+	p.attrs = append(p.attrs, p.c.AttrsOf(group.set)...)
+	merged := p.internGroup()
+	merged.align = max(merged.align, group.align)
+	return merged
+}
+
+// internGroup interns p.attrs, with the attributes that came before memory(...) turned into it.
+func (p *parser) internGroup() (group attrGroup) {
+	all := ir.Everywhere(ir.ReadsWrites)
+	effects := all
+	attrs := slices.DeleteFunc(p.attrs, func(a ir.Attr) bool {
+		if a.Kind == ir.AttrAlign {
+			group.align = ir.AlignTo(int64(a.Int))
+			return true
+		}
+		allowed, isOld := oldMemoryEffects(a)
+		if isOld {
+			effects &= allowed
+		}
+		return isOld
+	})
+	if effects != all {
+		attrs = append(attrs, ir.Attr{Kind: ir.AttrMemory, Int: uint64(effects)})
+	}
+	group.set = p.c.AttrSet(attrs...)
+	return group
+}
+
+func oldMemoryEffects(a ir.Attr) (effects ir.MemoryEffects, isOld bool) {
+	args, hidden := effects.With(ir.ArgMemory, ir.ReadsWrites), effects.With(ir.InaccessibleMemory, ir.ReadsWrites)
+	switch {
+	case a.Kind == ir.AttrReadNone:
+		return ir.Everywhere(ir.NoAccess), true
+	case a.Kind == ir.AttrReadOnly:
+		return ir.Everywhere(ir.Reads), true
+	case a.Kind == ir.AttrWriteOnly:
+		return ir.Everywhere(ir.Writes), true
+	case a.Kind != ir.AttrKeyword:
+		return 0, false
+	case a.Key == "argmemonly":
+		return args, true
+	case a.Key == "inaccessiblememonly":
+		return hidden, true
+	}
+	return args | hidden, a.Key == "inaccessiblemem_or_argmemonly"
+}
+
+// pendingAttrs is a global whose own attributes are read last, when all groups are known.
+type pendingAttrs struct {
+	g          *ir.Global
+	at         int
+	first, end int // its run of topLevel.pendingSets
+}
+
+// deferAttrs passes the attributes of g, and keeps p.sets for when they are read.
+func (p *parser) deferAttrs(g *ir.Global) {
+	top := p.top
+	first := len(top.pendingSets)
+	top.pendingSets = append(top.pendingSets, p.sets...)
+	top.pending = append(top.pending, pendingAttrs{g, p.at, first, len(top.pendingSets)})
+	p.funcAttrs()
+}
+
+func (p *parser) applyAttrGroups() {
+	for _, pending := range p.top.pending {
+		p.at = pending.at
+		group, sets := p.funcAttrs(), p.top.pendingSets[pending.first:pending.end]
+		sets[ir.FuncSlot] = group.set
+		pending.g.Attrs, pending.g.Align = p.attrList(sets), max(pending.g.Align, group.align)
+	}
+}

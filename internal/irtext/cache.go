@@ -1,0 +1,123 @@
+package irtext
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/llptx/llptx/ir"
+)
+
+// caches spares a parser the context's locks, and the parsing of text that it has seen before.
+type caches struct {
+	pointers  [8]ir.Type
+	spellings [cacheSize][2]spelling
+	scalars   [cacheSize]cachedScalar
+	lists     [cacheSize]ir.AttrList
+	funcTypes [cacheSize]ir.Type
+
+	// These are keyed by source text.
+	attrSets    map[string]ir.AttrSet
+	asms        map[string]ir.Value
+	expressions map[string]ir.MD
+	dwarfWords  map[string]uint64
+	fieldKeys   map[string]ir.MDKey
+}
+
+const (
+	cacheBits = 6
+	cacheSize = 1 << cacheBits
+)
+
+func cacheSlot(hash uint64) uint64 { return hash * 0x9e3779b97f4a7c15 >> (64 - cacheBits) }
+
+func hashHandles[H ~uint32](seed uint64, handles []H) uint64 {
+	for _, h := range handles {
+		seed = seed*0x100000001b3 + uint64(h) + 1
+	}
+	return seed
+}
+
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = make(map[K]V)
+	}
+	(*m)[key] = value
+}
+
+// spelling is the text of a type in brackets. Wherever that text comes next, so does the type.
+type spelling struct {
+	text string
+	typ  ir.Type
+}
+
+// bracketedType is newBracketedType through the cache.
+func (p *parser) bracketedType() ir.Type {
+	start, rest := p.at, p.src[p.at:]
+	if len(rest) < 8 {
+		return p.newBracketedType()
+	}
+	ways := &p.spellings[cacheSlot(load64(rest))]
+	for i := range ways {
+		if way := &ways[i]; way.typ != ir.NoType && strings.HasPrefix(rest, way.text) {
+			p.skip(way.text)
+			return way.typ
+		}
+	}
+	t := p.newBracketedType()
+	if text := strings.TrimRight(p.src[start:p.at], " "); strings.IndexByte(text, ';') < 0 {
+		ways[0], ways[1] = spelling{text, t}, ways[0]
+	}
+	return t
+}
+
+func (p *parser) pointerType(space ir.AddrSpace) ir.Type {
+	if int(space) >= len(p.pointers) {
+		return p.c.PtrType(space)
+	}
+	if p.pointers[space] == ir.NoType {
+		p.pointers[space] = p.c.PtrType(space)
+	}
+	return p.pointers[space]
+}
+
+func (p *parser) isFuncType(t, result ir.Type, params []ir.Type, variadic bool) bool {
+	c := p.c
+	return c.Kind(t) == ir.FuncKind && c.Result(t) == result && c.IsVariadic(t) == variadic && slices.Equal(c.ParamTypes(t), params)
+}
+
+func (p *parser) funcType(result ir.Type, params []ir.Type, variadic bool) ir.Type {
+	slot := &p.funcTypes[cacheSlot(hashHandles(uint64(result), params))]
+	if !p.isFuncType(*slot, result, params, variadic) {
+		*slot = p.c.FuncType(result, params, variadic)
+	}
+	return *slot
+}
+
+func (p *parser) attrList(sets []ir.AttrSet) ir.AttrList {
+	for len(sets) > 0 && sets[len(sets)-1] == 0 {
+		sets = sets[:len(sets)-1]
+	}
+	if len(sets) == 0 {
+		return 0
+	}
+	slot := &p.lists[cacheSlot(hashHandles(0, sets))]
+	if !slices.Equal(p.c.Slots(*slot), sets) {
+		*slot = p.c.AttrList(sets...)
+	}
+	return *slot
+}
+
+type cachedScalar struct {
+	bits  uint64
+	typ   ir.Type
+	value ir.Value
+}
+
+// scalar returns the integer or float, up to 64 bits wide, that has a bit pattern.
+func (p *parser) scalar(t ir.Type, bits uint64) ir.Value {
+	slot := &p.scalars[cacheSlot(bits^bits>>29+uint64(t))]
+	if slot.bits != bits || slot.typ != t {
+		*slot = cachedScalar{bits, t, p.c.FromBits(t, bits)}
+	}
+	return slot.value
+}

@@ -1,0 +1,358 @@
+package irtext
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/llptx/llptx/ir"
+)
+
+// Print returns a module as LLVM 22 text. A function whose body is not loaded is printed as a declaration.
+func Print(m *ir.Module) []byte {
+	globals := m.Globals()
+	w := writer{symbols: newSymbols(m)}
+	w.listGlobals()
+	for _, g := range globals {
+		if g.Kind != ir.Function {
+			w.noteGlobal(g)
+		}
+	}
+	for _, named := range m.Named {
+		for _, md := range named.Nodes {
+			w.noteMD(md)
+		}
+	}
+	for _, g := range globals {
+		if g.Kind == ir.Function {
+			w.noteGlobal(g)
+		}
+	}
+	w.buf = make([]byte, 0, w.sizeGuess)
+
+	w.moduleHeader()
+	w.typeDefinitions()
+	w.comdats(globals)
+	w.variables(globals, ir.Variable)
+	w.variables(globals, ir.Alias)
+	for _, g := range globals {
+		if g.Kind == ir.Function {
+			w.paragraph()
+			w.function(g)
+		}
+	}
+	w.attrGroups()
+	w.namedMetadata()
+	w.nodeDefinitions()
+	if bytes.HasSuffix(w.buf, []byte("\n\n")) {
+		return w.buf[:len(w.buf)-1]
+	}
+	return w.buf
+}
+
+// PrintFunc returns one function as text. Its attribute groups and metadata are numbered
+// as if it were alone, and are not listed.
+func PrintFunc(f *ir.Func) []byte {
+	w := writer{symbols: newSymbols(f.Module())}
+	w.noteGlobal(f.Owner)
+	w.function(f.Owner)
+	return w.buf
+}
+
+// PrintInst returns one instruction as text, without its metadata, for a message. It takes
+// time in proportion to the function.
+func PrintInst(f *ir.Func, v ir.Value) string {
+	w := writer{symbols: newSymbols(f.Module())}
+	w.noteInst(f, v)
+	w.nameLocals(f)
+	w.instruction(v)
+	return string(w.buf)
+}
+
+// writer appends text to a buffer.
+type writer struct {
+	*symbols
+	buf []byte
+
+	f      *ir.Func
+	values []localName // by local value
+	blocks []localName
+
+	enumText map[[2]uint64]string // by enumeration and number
+}
+
+func (w *writer) str(s string)  { w.buf = append(w.buf, s...) }
+func (w *writer) char(c byte)   { w.buf = append(w.buf, c) }
+func (w *writer) uint(n uint64) { w.buf = strconv.AppendUint(w.buf, n, 10) }
+func (w *writer) int(n int64)   { w.buf = strconv.AppendInt(w.buf, n, 10) }
+
+// word writes a keyword and a space, unless it is empty.
+func (w *writer) word(s string) {
+	if s != "" {
+		w.buf = append(append(w.buf, s...), ' ')
+	}
+}
+
+func (w *writer) strIf(wanted bool, s string) {
+	if wanted {
+		w.str(s)
+	}
+}
+
+// comma separates item i of a list from the one before.
+func (w *writer) comma(i int) { w.strIf(i > 0, ", ") }
+
+// paragraph leaves one blank line after what has been written.
+func (w *writer) paragraph() {
+	w.strIf(len(w.buf) > 1 && w.buf[len(w.buf)-2] != '\n', "\n")
+}
+
+const hexDigits = "0123456789ABCDEF"
+
+func appendEscape(dst []byte, c byte) []byte {
+	return append(dst, '\\', hexDigits[c>>4], hexDigits[c&15])
+}
+
+func appendQuoted(dst []byte, s string) []byte {
+	dst = append(dst, '"')
+	start := 0
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			dst, start = appendEscape(append(dst, s[start:i]...), c), i+1
+		}
+	}
+	return append(append(dst, s[start:]...), '"')
+}
+
+func (w *writer) quoted(s string) { w.buf = appendQuoted(w.buf, s) }
+
+func isPlainByte(c byte) bool { return isNameByte(c) && c < 0x80 }
+
+// appendName appends a name, in quotes if it needs them.
+func appendName(dst []byte, name string) []byte {
+	plain := name != "" && !isDigit(name[0])
+	for i := 0; plain && i < len(name); i++ {
+		plain = isPlainByte(name[i])
+	}
+	if plain {
+		return append(dst, name...)
+	}
+	return appendQuoted(dst, name)
+}
+
+// labelled writes some text and a string, unless the string is empty.
+func (w *writer) labelled(label, s string) {
+	if s != "" {
+		w.str(label)
+		w.quoted(s)
+	}
+}
+
+func (w *writer) moduleHeader() {
+	line := func(label, s string) {
+		w.labelled(label, s)
+		w.strIf(s != "", "\n")
+	}
+	line("source_filename = ", w.m.SourceName)
+	line("target datalayout = ", w.m.DataLayout)
+	line("target triple = ", w.m.Triple)
+	w.paragraph()
+	for text := range strings.Lines(w.m.ModuleAsm) {
+		w.str("module asm ")
+		w.quoted(strings.TrimSuffix(text, "\n"))
+		w.char('\n')
+	}
+}
+
+func (w *writer) typeDefinitions() {
+	w.paragraph()
+	for _, t := range w.structs {
+		w.typ(t)
+		w.str(" = type ")
+		w.buf = append(w.c.AppendStructBody(w.buf, t, w.appendStructName), '\n')
+	}
+}
+
+func (w *writer) comdats(globals []*ir.Global) {
+	w.paragraph()
+	seen := make(map[string]bool)
+	for _, g := range globals {
+		if g.Comdat != nil && !seen[g.Comdat.Name] {
+			seen[g.Comdat.Name] = true
+			w.buf = appendName(append(w.buf, '$'), g.Comdat.Name)
+			w.str(" = comdat " + g.Comdat.Selection + "\n")
+		}
+	}
+}
+
+func (w *writer) qualifiers(g *ir.Global) {
+	if g.Linkage != ir.External || g.Kind == ir.Variable && g.Init == ir.NoValue {
+		w.word(g.Linkage.String())
+	}
+	implied := g.Linkage.IsLocal() || g.Visibility != ir.DefaultVisibility && g.Linkage != ir.ExternWeak
+	w.strIf(g.DSOLocal && !implied, "dso_local ")
+	w.word(visibilityNames[g.Visibility])
+	if g.Rare != nil {
+		w.word(g.Rare.DLLStorage)
+		w.word(g.Rare.ThreadLocal)
+	}
+}
+
+func (w *writer) addrSpace(before string, space ir.AddrSpace, after string) {
+	if space != 0 {
+		w.str(before + "addrspace(")
+		w.uint(uint64(space))
+		w.str(")" + after)
+	}
+}
+
+func (w *writer) variables(globals []*ir.Global, kind ir.GlobalKind) {
+	w.paragraph()
+	for _, g := range globals {
+		if g.Kind != kind {
+			continue
+		}
+		w.globalName(g)
+		w.str(" = ")
+		w.qualifiers(g)
+		w.word(unnamedAddrNames[g.UnnamedAddr])
+		if kind == ir.Alias {
+			w.str("alias ")
+			w.typ(g.ValueType)
+			w.str(", ")
+			w.aliasTarget(g.Init)
+		} else {
+			w.variableContent(g)
+		}
+		w.properties(g, ", ")
+		w.attachments(", ", g.Attached)
+		w.attrGroup(g.AttrsAt(ir.FuncSlot))
+		w.char('\n')
+	}
+}
+
+// aliasTarget leaves out the type of the expressions for which LLVM wants none.
+func (w *writer) aliasTarget(v ir.Value) {
+	if op := w.c.Op(v); op == ir.GEP || op == ir.BitCast || op == ir.AddrSpaceCast || op == ir.IntToPtr {
+		w.constant(v)
+	} else {
+		w.typedValue(v)
+	}
+}
+
+func (w *writer) variableContent(g *ir.Global) {
+	w.addrSpace("", g.Space(), " ")
+	w.strIf(g.ExternallyInitialized, "externally_initialized ")
+	w.strIf(g.Constant, "constant ")
+	w.strIf(!g.Constant, "global ")
+	w.typ(g.ValueType)
+	if g.Init != ir.NoValue {
+		w.char(' ')
+		w.constant(g.Init)
+	}
+}
+
+// properties writes what ends a global, each item after a separator.
+func (w *writer) properties(g *ir.Global, separator string) {
+	var rare ir.RareProperties
+	if g.Rare != nil {
+		rare = *g.Rare
+	}
+	w.labelled(separator+"section ", g.Section)
+	w.labelled(separator+"partition ", rare.Partition)
+	w.labelled(separator+"code_model ", rare.CodeModel)
+	for _, word := range rare.Sanitizer {
+		w.str(separator + word)
+	}
+	if g.Comdat != nil {
+		if w.str(separator + "comdat"); g.Comdat.Name != g.Name() {
+			w.buf = append(appendName(append(w.buf, "($"...), g.Comdat.Name), ')')
+		}
+	}
+	w.align(separator, g.Align)
+	w.labelled(" gc ", rare.GC)
+	for i, v := range [...]ir.Value{rare.Prefix, rare.Prologue, rare.Personality} {
+		if v != ir.NoValue {
+			w.str([...]string{" prefix ", " prologue ", " personality "}[i])
+			w.typedValue(v)
+		}
+	}
+}
+
+func (w *writer) align(separator string, align ir.Align) {
+	if align != ir.NoAlign {
+		w.str(separator)
+		w.str("align ")
+		w.int(align.Bytes())
+	}
+}
+
+func (w *writer) callConv(conv ir.CallConv) {
+	if conv == ir.CConv {
+		return
+	}
+	for _, name := range convNames {
+		if name.conv == conv {
+			w.word(name.word)
+			return
+		}
+	}
+	w.word("cc" + strconv.Itoa(int(conv)))
+}
+
+func (w *writer) function(g *ir.Global) {
+	f := g.Body
+	if f == nil {
+		w.str("declare")
+		w.attachments(" ", g.Attached)
+		w.char(' ')
+	} else {
+		w.nameLocals(f)
+		w.str("define ")
+	}
+	w.qualifiers(g)
+	w.callConv(g.Conv)
+	w.word(w.attrText(g.AttrsAt(ir.ResultSlot)))
+	w.typ(w.c.Result(g.ValueType))
+	w.char(' ')
+	w.globalName(g)
+	w.parameters(g)
+	if g.UnnamedAddr != ir.NamedAddr {
+		w.str(" " + unnamedAddrNames[g.UnnamedAddr])
+	}
+	w.addrSpace(" ", g.Space(), "")
+	w.attrGroup(g.AttrsAt(ir.FuncSlot))
+	w.properties(g, " ")
+	if f != nil {
+		w.attachments(" ", g.Attached)
+		w.body()
+	}
+	w.char('\n')
+}
+
+func (w *writer) parameters(g *ir.Global) {
+	w.char('(')
+	params := w.c.ParamTypes(g.ValueType)
+	for i, t := range params {
+		w.comma(i)
+		w.typ(t)
+		w.paramAttrs(g.AttrsAt(ir.ParamSlot(i)))
+		if g.Body != nil {
+			w.char(' ')
+			w.value(g.Body.Param(i))
+		}
+	}
+	if w.c.IsVariadic(g.ValueType) {
+		w.comma(len(params))
+		w.str("...")
+	}
+	w.char(')')
+}
+
+// sized returns s with n zero elements, in its old storage if that is large enough.
+func sized[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}
