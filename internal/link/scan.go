@@ -1,0 +1,79 @@
+package link
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/llptx/llptx/internal/scratch"
+	"github.com/llptx/llptx/ir"
+)
+
+// scanner lists the globals that other globals name. The zero value is ready.
+type scanner struct {
+	found []*ir.Global // in order of appearance, with some repeats
+	stack []ir.Value
+	seen  map[ir.Value]bool // the compound constants met in the global at hand
+}
+
+// scan appends to s.found what g names, in its body if that is loaded.
+func (s *scanner) scan(g *ir.Global) {
+	c := g.Module().Context
+	s.seen = nil
+	s.scanConstant(c, g.Init)
+	if rare := g.Rare; rare != nil {
+		for _, v := range [...]ir.Value{rare.Prefix, rare.Prologue, rare.Personality} {
+			s.scanConstant(c, v)
+		}
+	}
+	if f := g.Body; f != nil {
+		for v := range f.Insts() {
+			for _, arg := range f.Args(v) {
+				if arg.IsConst() {
+					s.scanConstant(c, arg)
+				}
+			}
+		}
+	}
+}
+
+func (s *scanner) scanConstant(c *ir.Context, v ir.Value) {
+	for {
+		if g := c.Global(v); g != nil {
+			if n := len(s.found); n == 0 || s.found[n-1] != g {
+				s.found = append(s.found, g)
+			}
+		} else if parts := c.Args(v); len(parts) > 0 && !s.seen[v] {
+			if s.seen == nil {
+				s.seen = make(map[ir.Value]bool)
+			}
+			s.seen[v] = true
+			s.stack = append(s.stack, parts...)
+		}
+		if len(s.stack) == 0 {
+			return
+		}
+		v = scratch.Pop(&s.stack)
+	}
+}
+
+// baseGlobal returns the global whose address v is, through casts and offsets of zero.
+func baseGlobal(c *ir.Context, v ir.Value) *ir.Global {
+	for {
+		args := c.Args(v)
+		isNonZero := func(index ir.Value) bool { return !c.IsZero(index) }
+		if op := c.Op(v); !op.IsCast() && (op != ir.GEP || slices.ContainsFunc(args[1:], isNonZero)) {
+			return c.Global(v)
+		}
+		v = args[0]
+	}
+}
+
+// cString returns the text, up to its first zero byte, of the variable that v points to.
+func cString(c *ir.Context, v ir.Value) (string, bool) {
+	g := baseGlobal(c, v)
+	if g == nil || g.Kind != ir.Variable || g.Init == ir.NoValue || c.Elem(g.ValueType) != ir.I8 {
+		return "", false
+	}
+	text, _, _ := strings.Cut(c.Data(g.Init), "\x00")
+	return text, true
+}
