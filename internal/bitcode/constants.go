@@ -273,12 +273,18 @@ func (c *constantReader) buildGEP(rec *record, t ir.Type) ir.Value {
 	case constGEP, constGEPInRange:
 		gep.Flags = flagsOf(ir.GEP, in.next())
 	}
-	if rec.code == constGEPInRange { // only a promise, which may be dropped
-		c.readRange(&in, in.next())
+	var low, high ir.Value
+	if rec.code == constGEPInRange {
+		low, high = c.readRange(&in, in.next())
 	}
 	var args []ir.Value
 	for len(args) == 0 || in.more() {
 		args = append(args, c.part(in.take(2)[1])) // after its type
+	}
+	if low != ir.NoValue {
+		from, _ := c.IntValue(low)
+		to, _ := c.IntValue(high)
+		return c.InRangeGEP(gep, int32(from), int32(to), args...)
 	}
 	if c.Type(args[0]) == t && !slices.ContainsFunc(args[1:], func(index ir.Value) bool { return !c.IsZero(index) }) {
 		return args[0] // it only changed the type of a typed pointer

@@ -20,8 +20,8 @@ const (
 	moduleCollector  = 11
 	moduleComdat     = 12
 	moduleAlias      = 14
-	moduleIFunc      = 15
 	moduleSourceName = 16
+	moduleIFunc      = 18
 )
 
 // outline is the parts of a module block. Writers differ in how they order them, so they
