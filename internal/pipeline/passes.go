@@ -1,0 +1,38 @@
+package pipeline
+
+import (
+	"slices"
+
+	"github.com/llptx/llptx/internal/kernel"
+	"github.com/llptx/llptx/internal/pass"
+)
+
+// named is the passes that can be run by name.
+func named() []pass.Pass {
+	return []pass.Pass{
+		kernel.CheckLimits,
+	}
+}
+
+// Names returns the names of the passes, sorted.
+func Names() []string {
+	var names []string
+	for _, p := range named() {
+		names = append(names, p.Name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Named returns the passes of the given names, or else the first name that no pass has.
+func Named(names []string) (passes []pass.Pass, unknown string) {
+	all := named()
+	for _, name := range names {
+		i := slices.IndexFunc(all, func(p pass.Pass) bool { return p.Name == name })
+		if i < 0 {
+			return nil, name
+		}
+		passes = append(passes, all[i])
+	}
+	return passes, ""
+}
