@@ -177,3 +177,16 @@ func (m *Module) Flag(name string) MD {
 	}
 	return NoMD
 }
+
+// MoveToSpace adds a variable in another address space that takes over the name and all
+// the properties of old. Uses of old, and removing it, are the caller's to see to.
+func (m *Module) MoveToSpace(old *Global, space AddrSpace) *Global {
+	name := old.name
+	m.Rename(old, "")
+	g := m.NewGlobal(old.Kind, name, old.ValueType, space)
+	g.Linkage, g.Visibility, g.UnnamedAddr, g.DSOLocal = old.Linkage, old.Visibility, old.UnnamedAddr, old.DSOLocal
+	g.Align, g.Pos, g.Section, g.Comdat = old.Align, old.Pos, old.Section, old.Comdat
+	g.Attached, g.Attrs, g.Rare = old.Attached, old.Attrs, old.Rare
+	g.Init, g.Constant, g.ExternallyInitialized = old.Init, old.Constant, old.ExternallyInitialized
+	return g
+}

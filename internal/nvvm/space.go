@@ -33,3 +33,15 @@ func StateSpace(space ir.AddrSpace) string {
 	}
 	return ""
 }
+
+// Within reports whether an address in one specific space lies in another, as isspacep would
+// say of it. It returns false for ok if that depends on the address.
+func Within(space, tested ir.AddrSpace) (inside, ok bool) {
+	switch {
+	case space == tested || space == Shared && tested == SharedCluster:
+		return true, true
+	case space == SharedCluster && tested == Shared, space == Param && tested == Global:
+		return false, false
+	}
+	return false, true
+}

@@ -1,0 +1,300 @@
+package kernel
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/nvvm"
+	"github.com/llptx/llptx/internal/pass"
+	"github.com/llptx/llptx/internal/scratch"
+	"github.com/llptx/llptx/ir"
+)
+
+// LowerArgs puts each by-value kernel parameter in the parameter space, which all threads
+// share and none may write:
+//
+//	define ptx_kernel void @k(ptr byval(%T) %p) {
+//	  %w = call ptr addrspace(101) @llvm.nvvm.internal.addrspace.wrap.p101.p0(ptr %p)
+//	  %v = load i32, ptr addrspace(101) %w
+//
+// The IR promises each thread its own copy, so the bytes that may be written are copied to
+// the stack, and all of them if the address reaches code that cannot be seen. Afterwards the
+// wrap is the parameter's only user.
+var LowerArgs = pass.Pass{Name: lowerArgsName, Module: func(r *pass.Run, m *ir.Module) { lowerArgs(r, m, nil) }}
+
+const lowerArgsName = "lower-args"
+
+// LowerArgsInto is [LowerArgs], and records what it decides in report unless that is nil.
+func LowerArgsInto(report Report) pass.Pass {
+	return pass.Pass{Name: lowerArgsName, Module: func(r *pass.Run, m *ir.Module) { lowerArgs(r, m, report) }}
+}
+
+const (
+	attrGridConstant = "nvvm.grid_constant"
+	wrapName         = nvvm.Prefix + "internal.addrspace.wrap.p101.p0"
+)
+
+// cvtaParam is what a generic pointer to a parameter needs.
+var cvtaParam = nvvm.Requirement{SM: 70, PTX: 77}
+
+func lowerArgs(r *pass.Run, m *ir.Module, report Report) {
+	kernels := slices.DeleteFunc(m.Bodies(), func(f *ir.Func) bool { return !f.Owner.IsKernel() || !hasStructParams(f) })
+	lowered := make([][]Lowering, len(kernels))
+	// Looking into a callee needs the module to oneself, so the few kernels that do so wait.
+	r.Each(kernels, func(c *pass.Context, i int) {
+		if !callsDefinitions(kernels[i]) {
+			lowered[i] = pass.Scratch[lowerer](c).lower(c, kernels[i], nil)
+		}
+	})
+	others := newCallees()
+	for i, f := range kernels {
+		if c := r.Worker(0); lowered[i] == nil && r.Pool.Err() == nil {
+			lowered[i] = pass.Scratch[lowerer](c).lower(c, f, others)
+		}
+		if report != nil {
+			report[f.Owner] = lowered[i]
+		}
+	}
+}
+
+func hasStructParams(f *ir.Func) bool {
+	for i := range f.NumParams() {
+		if f.Owner.HasAttr(ir.ParamSlot(i), ir.AttrByVal) || f.IsAggregate(f.Type(f.Param(i))) {
+			return true
+		}
+	}
+	return false
+}
+
+func callsDefinitions(f *ir.Func) bool {
+	for v := range f.Insts() {
+		if g := f.CalledFunction(v); g != nil && g.Body != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// lowerer lowers the parameters of one kernel.
+type lowerer struct {
+	tracer
+	c      *pass.Context
+	others *callees // nil if the kernel calls no function that has a body
+	values analysis.Values
+	// generic says whether the target has cvta.param.
+	generic bool
+	// immutable says which parameters are by value and never written.
+	immutable []bool
+
+	regions []span
+	mirrors scratch.Set[ir.Value]
+	order   scratch.Map[ir.Value, int] // of the entry block's instructions
+}
+
+func (l *lowerer) lower(c *pass.Context, f *ir.Func, others *callees) []Lowering {
+	target := c.Target
+	if !c.FixedPTX {
+		target.PTX = max(target.PTX, cvtaParam.PTX)
+	}
+	l.c, l.f, l.others, l.generic = c, f, others, target.Meets(cvtaParam)
+	l.values.Reset(f)
+	l.bounds = &l.values
+
+	wasValue := make([]bool, f.NumParams())
+	l.immutable = scratch.Zeroed(l.immutable, f.NumParams())
+	for i := range f.NumParams() {
+		wasValue[i] = giveAddress(f, i)
+	}
+	if c.OptLevel > 0 {
+		l.dropLocalCopies()
+	}
+	all := make([]Lowering, f.NumParams())
+	for i := range f.NumParams() {
+		if f.Owner.HasAttr(ir.ParamSlot(i), ir.AttrByVal) {
+			all[i] = l.lowerParam(i)
+		}
+		if wasValue[i] {
+			all[i] = Lowering{}
+		}
+	}
+	pass.Scratch[inference](c).run(f, onlyParams)
+	return all
+}
+
+// follow traces a pointer, into callees too.
+func (l *lowerer) follow(root ir.Value) {
+	l.trace(l.f, root)
+	if l.others != nil {
+		l.others.settle(&l.tracer)
+	}
+}
+
+// promisedConstant reports whether the attributes of parameter i rule out writes through any copy of its address.
+func (l *lowerer) promisedConstant(i int) bool {
+	attrs := l.f.Owner.AttrsAt(ir.ParamSlot(i))
+	captures, ok := l.f.FindAttr(attrs, ir.AttrCaptures)
+	readOnly := l.f.HasAttr(attrs, ir.AttrReadOnly) || l.f.HasAttr(attrs, ir.AttrReadNone)
+	return l.isGridConstant(i) || readOnly && ok && ir.Captures(captures.Int) == ir.CapturesNone
+}
+
+func (l *lowerer) isGridConstant(i int) bool {
+	_, ok := l.f.FindString(l.f.Owner.AttrsAt(ir.ParamSlot(i)), attrGridConstant)
+	return ok
+}
+
+func (l *lowerer) lowerParam(i int) Lowering {
+	f, param := l.f, l.f.Param(i)
+	t, align := byValue(f.Owner, i)
+	if user := f.OnlyUser(param); f.CalledFunction(user) != nil && f.CalledFunction(user).Name() == wrapName {
+		return Lowering{Kind: InPlace} // lowered already
+	}
+	l.follow(param)
+	if l.isGridConstant(i) {
+		l.refuseWrites(i)
+	}
+	worst := l.worst()
+	constant := worst.role < writes || l.promisedConstant(i) && !slices.ContainsFunc(l.uses, func(u use) bool { return u.role == writes })
+	needsGeneric := l.needsGenericAddress()
+
+	b := f.Before(f.First(f.Entry()))
+	wrap := b.Call(f.Module().Declare(wrapName, f.FuncType(f.PtrType(nvvm.Param), []ir.Type{ir.Ptr}, false)), f.Poison(ir.Ptr))
+	defer f.SetArg(wrap, 0, param) // last, so that replacing the parameter's uses passes it over
+	object := object{root: param, source: wrap, size: f.SizeOf(t), align: align, sourceAlign: align}
+
+	if constant && (l.generic || !needsGeneric) {
+		l.readInPlace(&b, object)
+		if needsGeneric || l.isGridConstant(i) {
+			return Lowering{Kind: GridConstant}
+		}
+		return Lowering{Kind: InPlace}
+	}
+	lowering := l.explain(worst, constant)
+	if l.c.OptLevel > 0 && l.findRegions(object) && l.copied() < object.size {
+		lowering.Kind, lowering.Copied = PartialCopy, l.copied()
+		l.copyRegions(&b, object)
+		return lowering
+	}
+	lowering.Kind, lowering.Copied = Copy, object.size
+	l.keepOutOfParamSpace()
+	f.ReplaceUses(param, copyToStack(&b, object, span{0, object.size}, t))
+	return lowering
+}
+
+func (l *lowerer) refuseWrites(i int) {
+	for _, u := range l.uses {
+		if u.role == writes && !l.pointerOf(u).foreign {
+			l.c.Errorf(l.f, u.user, "this writes parameter %d of @%s, which is grid_constant and so shared by all threads",
+				i+1, l.f.Owner.Name()).Help("write to a local copy, or remove grid_constant")
+		}
+	}
+}
+
+// object is some memory that starts out as a copy of bytes of a parameter.
+type object struct {
+	root   ir.Value // the pointer through which the kernel uses it
+	source ir.Value // the address of those bytes
+	size   int64
+	// align is what the users of root count on, and sourceAlign what source has.
+	align, sourceAlign ir.Align
+}
+
+// readInPlace makes the remaining uses of an object, none of which writes, use its source.
+func (l *lowerer) readInPlace(b *ir.Builder, o object) {
+	f := l.f
+	for _, u := range l.uses {
+		p := pointer{}
+		if f.Op(u.user) != ir.Removed {
+			p = l.pointerOf(u)
+		}
+		switch {
+		case p.offsets == span{} || p.foreign: // it has been removed, or moved to a copy
+		case u.role == marks:
+			f.Remove(u.user)
+		case u.role == passes && l.others != nil && p.offsets.size() == 1:
+			l.others.passByReference(f, u, o.sourceAlign.At(p.offsets.lo))
+		case u.role == reads:
+			weakenRead(f, u, o)
+		}
+	}
+	f.ReplaceUses(o.root, b.Cast(ir.AddrSpaceCast, o.source, f.Type(o.root)))
+}
+
+// weakenRead fits a read to memory that never changes, and that may be less aligned than the object was.
+func weakenRead(f *ir.Func, u use, o object) {
+	in := f.Edit(u.user)
+	if in.Op == ir.Load {
+		in.Flags, in.Order, in.Scope = in.Flags&^ir.Volatile, ir.NotAtomic, ir.ScopeSystem
+	}
+	if o.sourceAlign >= o.align {
+		return
+	}
+	if in.Op == ir.Load {
+		in.Align = min(in.Align, o.sourceAlign)
+	} else if stated, ok := f.FindAttr(f.AttrsAt(in.Attrs, ir.ParamSlot(u.operand)), ir.AttrAlign); ok {
+		stated.Int = min(stated.Int, uint64(o.sourceAlign.Bytes()))
+		in.Attrs = f.WithAttrsAt(in.Attrs, ir.ParamSlot(u.operand), f.AttrSet(stated))
+	}
+}
+
+// keepOutOfParamSpace makes generic the pointers into a copy that were cast to the parameter space.
+func (l *lowerer) keepOutOfParamSpace() {
+	f := l.f
+	inParamSpace := func(v ir.Value) bool { return f.Space(f.Type(v)) == nvvm.Param }
+	if !slices.ContainsFunc(l.derived, inParamSpace) {
+		return
+	}
+	var calls []ir.Value
+	for _, u := range l.uses {
+		if !inParamSpace(f.Arg(u.user, u.operand)) {
+			continue
+		}
+		if u.role != reads && u.role != writes || l.pointerOf(u).foreign {
+			l.c.Errorf(f, u.user, "this needs a parameter of @%s in the parameter space, but each thread has its own copy of it",
+				f.Owner.Name()).Help("use a generic pointer here, or do not write to the parameter")
+		} else if f.Op(u.user) == ir.Call {
+			calls = append(calls, u.user)
+		}
+	}
+	for _, v := range l.derived[1:] {
+		f.Edit(v).Type = ir.Ptr
+		for i, arg := range f.Args(v) {
+			if f.IsUndef(arg) && inParamSpace(arg) {
+				f.SetArg(v, i, f.Undef(ir.Ptr))
+			}
+		}
+	}
+	for _, v := range l.derived {
+		if f.Op(v) == ir.AddrSpaceCast {
+			f.Replace(v, f.Arg(v, 0))
+		}
+	}
+	for _, call := range calls {
+		redeclare(f, call)
+	}
+}
+
+// redeclare makes a call to an overloaded intrinsic name the overload that its arguments now have.
+func redeclare(f *ir.Func, call ir.Value) {
+	args := f.CallArgs(call)
+	params := make([]ir.Type, len(args))
+	for i, arg := range args {
+		params[i] = f.Type(arg)
+	}
+	signature := f.FuncType(f.Type(call), params, false)
+	var callee *ir.Global
+	if in := nvvm.Called(f, call); in == nil {
+		callee = f.Module().DeclareIntrinsic(f.Intrinsic(call), signature)
+	} else {
+		var name strings.Builder
+		name.WriteString(in.Name)
+		for _, t := range append(params, f.Type(call)) {
+			if t != ir.Void {
+				name.Write(f.AppendMangled([]byte{'.'}, t))
+			}
+		}
+		callee = f.Module().Declare(name.String(), signature)
+	}
+	f.Edit(call).Elem = signature
+	f.SetArg(call, len(f.Args(call))-1, callee.Addr())
+}

@@ -1,0 +1,53 @@
+package kernel
+
+import (
+	"github.com/llptx/llptx/internal/nvvm"
+	"github.com/llptx/llptx/internal/pass"
+	"github.com/llptx/llptx/ir"
+)
+
+// MarkReadOnly marks as invariant the loads from memory that nothing writes while the kernel
+// runs, which lets them use ld.global.nc. That is a constant variable, or the memory behind a
+// noalias kernel parameter that is not written through: noalias rules out any other way in,
+// and every thread runs the same code.
+var MarkReadOnly = pass.Pass{Name: "mark-read-only", Func: markReadOnly}
+
+func markReadOnly(c *pass.Context, f *ir.Func) pass.Changed {
+	t := pass.Scratch[tracer](c)
+	var roots []ir.Value
+	for i := 0; i < f.NumParams() && f.Owner.IsKernel(); i++ {
+		has := func(kind ir.AttrKind) bool { return f.Owner.HasAttr(ir.ParamSlot(i), kind) }
+		if !has(ir.AttrNoAlias) || has(ir.AttrByVal) {
+			continue
+		}
+		if !has(ir.AttrReadOnly) {
+			if t.trace(f, f.Param(i)); t.worst().role >= writes {
+				continue
+			}
+		}
+		roots = append(roots, f.Param(i))
+	}
+	t.trace(f, roots...)
+	changed, empty := pass.Nothing, ir.NoMD
+	for v := range f.Insts() {
+		if in := f.Inst(v); in.Op != ir.Load || in.Flags.Has(ir.Volatile) || in.Order != ir.NotAtomic {
+			continue
+		}
+		if ptr := f.Pointer(v); t.owns(ptr) && f.Space(f.Type(ptr)) <= nvvm.Global || inConstantVariable(f, ptr) {
+			if empty == ir.NoMD {
+				empty = f.MDTuple()
+			}
+			f.Attach(v, ir.AttachInvariantLoad, empty)
+			changed = pass.Insts
+		}
+	}
+	return changed
+}
+
+func inConstantVariable(f *ir.Func, ptr ir.Value) bool {
+	for depth := 0; depth < maxChain && (f.Op(ptr) == ir.GEP || f.Op(ptr) == ir.AddrSpaceCast); depth++ {
+		ptr = f.Arg(ptr, 0)
+	}
+	g := f.Global(ptr)
+	return g != nil && g.Constant && g.Space() <= nvvm.Global
+}
