@@ -54,7 +54,7 @@ func Optimize(ctx context.Context, opts Options, passes []string, inputs ...Sour
 			return nil
 		}
 		if len(passes) == 0 {
-			pipeline.Optimize(&j.run, m, opts.BackendOnly)
+			pipeline.Optimize(&j.run, m, opts.BackendOnly, nil)
 		}
 		j.run.Apply(m, chosen...)
 		return j.print(m)

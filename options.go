@@ -1,6 +1,7 @@
 package llptx
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/llptx/llptx/diag"
@@ -65,6 +66,9 @@ const (
 	O1
 	O0
 )
+
+// String returns the level as a flag spells it, such as "O3".
+func (l Level) String() string { return "O" + strconv.Itoa(int(O0)-int(l)) }
 
 // Precision selects among the instructions for a single-precision operation.
 type Precision uint8

@@ -40,11 +40,27 @@ func TestScript(t *testing.T) {
 			testscript.Run(t, testscript.Params{
 				Dir:           area,
 				UpdateScripts: *update,
+				Cmds: map[string]func(*testscript.TestScript, bool, []string){"execute": execute},
 				Setup: func(env *testscript.Env) error {
 					env.Setenv("EXAMPLES", filepath.Join(root, "examples"))
 					return nil
 				},
 			})
 		})
+	}
+}
+
+// execute is "llptx run" on the CPU at -O0 and at -O3, which must print the same.
+func execute(ts *testscript.TestScript, negated bool, args []string) {
+	if negated {
+		ts.Fatalf("use ! llptx run for a run that must fail")
+	}
+	var outputs []string
+	for _, level := range []string{"-O0", "-O3"} {
+		ts.Check(ts.Exec("llptx", append([]string{"run", "--device", "cpu", "--timeout", "1m", level}, args...)...))
+		outputs = append(outputs, ts.ReadFile("stdout"))
+	}
+	if outputs[0] != outputs[1] {
+		ts.Fatalf("-O0 gives\n%s-O3 gives\n%s", outputs[0], outputs[1])
 	}
 }

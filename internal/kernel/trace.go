@@ -165,8 +165,8 @@ func (t *tracer) termOffsets(term ir.GEPTerm, flags ir.Flags) span {
 		return span{term.Offset, term.Offset + 1}
 	}
 	if t.bounds != nil && term.Scale < maxScale {
-		if least, greatest := signedRange(t.bounds, term.Index); least > -maxIndex && greatest < maxIndex {
-			return span{least * term.Scale, greatest*term.Scale + 1}
+		if index := t.bounds.Of(term.Index); index.Min > -maxIndex && index.Max < maxIndex {
+			return span{index.Min * term.Scale, index.Max*term.Scale + 1}
 		}
 	}
 	if flags.Has(ir.InBounds | ir.NoUnsignedWrap) {

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/llptx/llptx/internal/kernel"
+	"github.com/llptx/llptx/internal/legalize"
+	"github.com/llptx/llptx/internal/opt/sroa"
 	"github.com/llptx/llptx/internal/pass"
 )
 
@@ -11,6 +13,14 @@ import (
 func named() []pass.Pass {
 	return []pass.Pass{
 		kernel.CheckLimits,
+		kernel.InferSpaces,
+		kernel.LowerArgs,
+		kernel.MarkReadOnly,
+		kernel.PlaceVariables,
+		kernel.SeparateEntries,
+		legalize.Pass,
+		sroa.Pass,
+		sweep,
 	}
 }
 

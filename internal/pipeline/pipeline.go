@@ -2,20 +2,45 @@
 package pipeline
 
 import (
-	"github.com/llptx/llptx/diag"
+	"github.com/llptx/llptx/internal/codegen"
 	"github.com/llptx/llptx/internal/kernel"
+	"github.com/llptx/llptx/internal/legalize"
+	"github.com/llptx/llptx/internal/link"
+	"github.com/llptx/llptx/internal/opt/sroa"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/ir"
 )
 
-// Optimize takes a linked module as far as it can go while it is still ordinary IR.
-func Optimize(r *pass.Run, m *ir.Module, backendOnly bool) {
-	r.Apply(m, kernel.CheckLimits)
-}
-
 // Compile takes a linked module to PTX. It returns nil after an error.
 func Compile(r *pass.Run, m *ir.Module, backendOnly bool) []byte {
-	Optimize(r, m, backendOnly)
-	r.Diags.Errorf(diag.NoPos, "code generation is not supported yet")
-	return nil
+	r.Apply(m, wholeModule(backendOnly, nil)...)
+	if r.Stopped() {
+		return nil
+	}
+	return codegen.Emit(r, m, append(eachFunction(r), lowering()...)...)
 }
+
+// Optimize takes a linked module as far as it goes while it is still ordinary IR. It records
+// how parameters are lowered in report, unless that is nil.
+func Optimize(r *pass.Run, m *ir.Module, backendOnly bool, report kernel.Report) {
+	r.Apply(m, append(wholeModule(backendOnly, report), eachFunction(r)...)...)
+}
+
+// wholeModule is the optimiser, and then the passes that settle the kernels' ABI.
+func wholeModule(backendOnly bool, report kernel.Report) []pass.Pass {
+	passes := []pass.Pass{kernel.CheckLimits}
+	return append(passes, kernel.SeparateEntries, kernel.PlaceVariables, kernel.LowerArgsInto(report))
+}
+
+// eachFunction is the back end's own improvements, which IR that is already optimised needs too.
+func eachFunction(r *pass.Run) []pass.Pass {
+	if r.OptLevel == 0 {
+		return []pass.Pass{kernel.InferSpaces}
+	}
+	return []pass.Pass{sroa.Pass, kernel.MarkReadOnly, kernel.InferSpaces}
+}
+
+// lowering rewrites what PTX lacks.
+func lowering() []pass.Pass { return []pass.Pass{legalize.Pass} }
+
+var sweep = pass.Pass{Name: "sweep", Module: func(_ *pass.Run, m *ir.Module) { link.Sweep(m) }}
