@@ -93,7 +93,7 @@ func (j *job) linkOptions() link.Options {
 	o := &j.opts
 	return link.Options{
 		Jobs: o.Jobs, Target: j.configure, Final: j.goal <= toReport,
-		KeepNames: j.goal != toPTX || o.PrintAfter != "", KeepUnused: j.goal == toOptimizedIR,
+		KeepNames: j.goal != toPTX || o.PrintAfter != "", KeepUnused: j.goal == toOptimizedIR || o.BackendOnly,
 		Internalize: o.Internalize, Keep: o.Keep, LibFuns: o.LibFuns, KeepLibFuns: o.KeepLibFuns,
 	}
 }

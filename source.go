@@ -49,10 +49,9 @@ func FindLibdevice() (string, error) {
 // defaultLibdevice is opened only if the link needs it, and passed over if it is not installed.
 func defaultLibdevice() link.Source {
 	return link.Source{Name: "libdevice", Role: link.DefaultLibrary, Open: func() ([]byte, error) {
-		path, err := FindLibdevice()
-		if err != nil {
-			return nil, err
+		if path, err := FindLibdevice(); err == nil {
+			return os.ReadFile(path)
 		}
-		return os.ReadFile(path)
+		return nil, nil
 	}}
 }

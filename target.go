@@ -54,7 +54,10 @@ func (j *job) configure(first *ir.Module) link.Target {
 	} else if err := j.chooseTarget(cpu, ptx); err != nil {
 		j.diags.Errorf(diag.NoPos, "%v", err).Help("`llptx targets` lists each GPU with the oldest PTX that knows it")
 	}
-	answers := link.Target{SM: int(c.SM), FTZ: c.FTZ, PreciseSqrt: c.Sqrt == nvvm.IEEE, PreciseDiv: c.Div == nvvm.IEEE}
+	answers := link.Target{SM: int(c.SM), FTZ: c.FTZ}
+	if !o.BackendOnly { // llc answers no to both, and Triton's fast square root relies on that
+		answers.PreciseSqrt, answers.PreciseDiv = c.Sqrt == nvvm.IEEE, c.Div == nvvm.IEEE
+	}
 	if j.goal == toIR && o.CPU == "" && cpu == "" {
 		answers.SM = 0 // left for whoever compiles the result
 	}

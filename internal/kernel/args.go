@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/internal/scratch"
@@ -81,7 +80,6 @@ type lowerer struct {
 	tracer
 	c      *pass.Context
 	others *callees // nil if the kernel calls no function that has a body
-	values analysis.Values
 	// generic says whether the target has cvta.param.
 	generic bool
 	// immutable says which parameters are by value and never written.
@@ -98,8 +96,6 @@ func (l *lowerer) lower(c *pass.Context, f *ir.Func, others *callees) []Lowering
 		target.PTX = max(target.PTX, cvtaParam.PTX)
 	}
 	l.c, l.f, l.others, l.generic = c, f, others, target.Meets(cvtaParam)
-	l.values.Reset(f)
-	l.bounds = &l.values
 
 	wasValue := make([]bool, f.NumParams())
 	l.immutable = scratch.Zeroed(l.immutable, f.NumParams())

@@ -17,7 +17,9 @@ var anywhere = span{-farthest, farthest}
 
 func (s span) size() int64 { return s.hi - s.lo }
 
-func (s span) within(t span) span { return span{min(max(s.lo, t.lo), t.hi), max(min(s.hi, t.hi), t.lo)} }
+func (s span) within(t span) span {
+	return span{min(max(s.lo, t.lo), t.hi), max(min(s.hi, t.hi), t.lo)}
+}
 
 // role is what a user does with a pointer. Later roles are worse for sharing the object.
 type role uint8
@@ -57,8 +59,7 @@ type tracer struct {
 	uses     []use
 	foreign  bool // whether any pointer is
 	// bounds, if set, gives the ranges of indices. Without it only constant offsets are known.
-	bounds *analysis.Values
-	stack  []ir.Value
+	stack []ir.Value
 }
 
 // maxChain is the longest chain of GEPs along which offsets are tracked.
@@ -163,11 +164,6 @@ func (t *tracer) termOffsets(term ir.GEPTerm, flags ir.Flags) span {
 			return unknown
 		}
 		return span{term.Offset, term.Offset + 1}
-	}
-	if t.bounds != nil && term.Scale < maxScale {
-		if index := t.bounds.Of(term.Index); index.Min > -maxIndex && index.Max < maxIndex {
-			return span{index.Min * term.Scale, index.Max*term.Scale + 1}
-		}
 	}
 	if flags.Has(ir.InBounds | ir.NoUnsignedWrap) {
 		unknown.lo = 0
