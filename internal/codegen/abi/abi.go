@@ -1,0 +1,209 @@
+// Package abi lays out parameters and results as LLVM's NVPTX back end does, so that launchers
+// and separately compiled modules agree with what llptx writes.
+package abi
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/llptx/llptx/internal/nvvm"
+	"github.com/llptx/llptx/ir"
+)
+
+// Param is the place of one parameter or result in parameter space.
+type Param struct {
+	// Type is what is passed: for a byval pointer, what it points to.
+	Type ir.Type
+	// Size is 0 for what is passed as nothing.
+	Size  int64
+	Align ir.Align
+	// Array parameters are declared as bytes. The others are scalars, which may be wider than Type.
+	Array bool
+	ByVal bool
+	// SignExt says how an integer fills a wider scalar.
+	SignExt bool
+	// PointeeAlign is the alignment that a pointer is promised to have.
+	PointeeAlign ir.Align
+}
+
+// Signature is the layout of a function's result and parameters. Its memory can be reused.
+type Signature struct {
+	Result Param
+	// Params has one more entry than a variadic function has fixed parameters: a pointer to the rest.
+	Params []Param
+	Kernel bool
+}
+
+// Of sets s to the layout of a function.
+func (s *Signature) Of(g *ir.Global) {
+	s.layOut(g.Module().Context, g.ValueType, g.Attrs, g.IsKernel())
+	if !s.Kernel || !g.Linkage.IsLocal() {
+		return
+	}
+	for i := range s.Params {
+		if p := &s.Params[i]; p.Array {
+			p.Align = max(p.Align, localKernelAlign)
+		}
+	}
+}
+
+// OfCall sets s to the layout that a call instruction implies by itself.
+func (s *Signature) OfCall(f *ir.Func, call ir.Value) {
+	s.layOut(f.Context, f.Inst(call).Elem, f.Inst(call).Attrs, false)
+	// Each entry of !callalign is a position, counted from the result, above 16 bits of alignment.
+	for _, field := range f.MDNode(f.Attached(call).Find(ir.AttachCallAlign)).Fields {
+		entry, _ := f.UintValue(f.MDValue(field.Ref))
+		p := &s.Result
+		if position := entry >> 16; position > uint64(len(s.Params)) {
+			continue
+		} else if position > 0 {
+			p = &s.Params[position-1]
+		}
+		if align := int64(entry & 0xffff); p.Array && align != 0 {
+			p.Align = ir.AlignTo(align)
+		}
+	}
+}
+
+// Alignments, as ir.Align counts them.
+const (
+	localKernelAlign ir.Align = 5 // 16 bytes: of the arrays of a kernel that is not exported
+	maxTypeAlign     ir.Align = 8 // 128 bytes: the most that a type alone asks for
+)
+
+func (s *Signature) layOut(c *ir.Context, fn ir.Type, attrs ir.AttrList, kernel bool) {
+	s.Kernel, s.Params = kernel, s.Params[:0]
+	s.Result = place(c, c.Result(fn), c.AttrsAt(attrs, ir.ResultSlot), kernel)
+	for i, t := range c.ParamTypes(fn) {
+		s.Params = append(s.Params, place(c, t, c.AttrsAt(attrs, ir.ParamSlot(i)), kernel))
+	}
+	if c.IsVariadic(fn) {
+		s.Params = append(s.Params, place(c, ir.Ptr, 0, kernel))
+	}
+}
+
+func place(c *ir.Context, t ir.Type, attrs ir.AttrSet, kernel bool) Param {
+	p := Param{Type: t, SignExt: c.HasAttr(attrs, ir.AttrSignExt), PointeeAlign: alignAttr(c, attrs, ir.AttrAlign)}
+	if byVal, ok := c.FindAttr(attrs, ir.AttrByVal); ok {
+		p.Type, p.ByVal = byVal.Type, true
+	}
+	if !c.IsSized(p.Type) {
+		return Param{Type: t}
+	}
+	kind := c.Kind(t)
+	if isScalar := kind == ir.IntKind || kind == ir.PtrKind || t == ir.Float || t == ir.Double; isScalar && !p.ByVal && c.Bits(t) <= 64 {
+		if p.Size = 4; kernel {
+			p.Size = 1
+		}
+		for p.Size < c.StoreSize(t) {
+			p.Size *= 2
+		}
+		p.Align = ir.AlignTo(p.Size)
+		return p
+	}
+	p.Array, p.Size, p.Align = true, c.SizeOf(p.Type), min(c.AlignOf(p.Type), maxTypeAlign)
+	if p.ByVal {
+		p.Align = max(p.Align, p.PointeeAlign)
+	}
+	if stated := alignAttr(c, attrs, ir.AttrAlignStack); stated != ir.NoAlign && (kernel || !p.ByVal) {
+		p.Align = stated
+	}
+	return p
+}
+
+func alignAttr(c *ir.Context, attrs ir.AttrSet, kind ir.AttrKind) ir.Align {
+	if a, ok := c.FindAttr(attrs, kind); ok {
+		return ir.AlignTo(int64(a.Int))
+	}
+	return ir.NoAlign
+}
+
+// Matches reports whether two signatures are declared alike in PTX.
+func (s *Signature) Matches(other *Signature) bool {
+	alike := func(a, b Param) bool { return a.Size == b.Size && a.Align == b.Align && a.Array == b.Array }
+	return alike(s.Result, other.Result) && slices.EqualFunc(s.Params, other.Params, alike)
+}
+
+// KernelParam is a parameter and its place in the buffer that a launch passes.
+type KernelParam struct {
+	Param
+	Offset int64
+}
+
+// KernelParams returns the layout of each parameter of a kernel, and the size of them all.
+func KernelParams(g *ir.Global) (params []KernelParam, size int64) {
+	var s Signature
+	s.Of(g)
+	for _, p := range s.Params {
+		if p.Size > 0 {
+			size = p.Align.RoundUp(size)
+		}
+		params, size = append(params, KernelParam{p, size}), size+p.Size
+	}
+	return params, size
+}
+
+// Name is the name of a parameter or other local symbol, in pieces, so that making one allocates nothing.
+type Name struct {
+	Owner, Stem string
+	// Index is left out if it is negative.
+	Index  int
+	Suffix string
+}
+
+// AppendTo appends the name.
+func (n *Name) AppendTo(dst []byte) []byte {
+	dst = append(append(dst, n.Owner...), n.Stem...)
+	if n.Index >= 0 {
+		dst = strconv.AppendInt(dst, int64(n.Index), 10)
+	}
+	return append(dst, n.Suffix...)
+}
+
+// AppendParam appends the declaration of the result or one of the parameters of s.
+func (s *Signature) AppendParam(dst []byte, c *ir.Context, p *Param, name Name) []byte {
+	dst = append(dst, ".param "...)
+	switch {
+	case p.Array:
+		dst = append(strconv.AppendInt(append(dst, ".align "...), p.Align.Bytes(), 10), " .b8 "...)
+		return append(strconv.AppendInt(append(name.AppendTo(dst), '['), p.Size, 10), ']')
+	case !s.Kernel:
+		dst = append(dst, ".b"...)
+	case c.Kind(p.Type) == ir.FloatKind:
+		dst = append(dst, ".f"...)
+	default:
+		dst = append(dst, ".u"...)
+	}
+	dst = strconv.AppendInt(dst, 8*p.Size, 10)
+	if s.Kernel && c.Kind(p.Type) == ir.PtrKind {
+		dst = append(dst, " .ptr"...)
+		if space := c.Space(p.Type); space <= nvvm.Local && nvvm.StateSpace(space) != "" {
+			dst = append(append(dst, ' '), nvvm.StateSpace(space)...)
+		}
+		dst = strconv.AppendInt(append(dst, " .align "...), p.PointeeAlign.Bytes(), 10)
+	}
+	return name.AppendTo(append(dst, ' '))
+}
+
+// AppendPrototype appends the result, the name and the parameters of a function. Each parameter is
+// called param, with its position as the index unless that is negative.
+func (s *Signature) AppendPrototype(dst []byte, c *ir.Context, name string, result, param Name) []byte {
+	if s.Result.Size > 0 {
+		dst = append(s.AppendParam(append(dst, '('), c, &s.Result, result), ") "...)
+	}
+	dst = append(append(dst, name...), '(')
+	separator := "\n\t"
+	for i := range s.Params {
+		if param.Index >= 0 {
+			param.Index = i
+		}
+		if s.Params[i].Size > 0 {
+			dst = s.AppendParam(append(dst, separator...), c, &s.Params[i], param)
+			separator = ",\n\t"
+		}
+	}
+	if separator != "\n\t" {
+		dst = append(dst, '\n')
+	}
+	return append(dst, ')')
+}

@@ -1,0 +1,182 @@
+package symbol
+
+import (
+	"bytes"
+	"encoding/binary"
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/llptx/llptx/diag"
+	"github.com/llptx/llptx/internal/nvvm"
+	"github.com/llptx/llptx/ir"
+)
+
+// Variable is a global variable, ready to be declared.
+type Variable struct {
+	*Symbol
+	image
+	size int64
+	// word is the size of the elements that it is declared as an array of.
+	word  int64
+	align ir.Align
+}
+
+// NewVariable lays out the variable of a symbol. It reports what PTX cannot express.
+func (t *Table) NewVariable(s *Symbol, diags *diag.List) Variable {
+	g, c := s.Global, s.Global.Module().Context
+	v := Variable{Symbol: s, size: c.SizeOf(g.ValueType), word: 1, align: g.Align}
+	if c.Kind(g.ValueType) == ir.VectorKind {
+		v.size = c.StoreSize(g.ValueType)
+	}
+	if v.align == ir.NoAlign {
+		v.align = c.AlignOf(g.ValueType)
+	}
+	if g.Init != ir.NoValue && s.Opaque == "" {
+		m := imager{Context: c, table: t}
+		if m.put(0, g.Init); m.err != nil {
+			diags.Errorf(g.Pos, "the initial value of @%s cannot be written: %v", g.Name(), m.err).
+				Help("store the value from a kernel instead")
+		}
+		v.image = m.image
+		if len(v.relocations) == 0 {
+			v.data = bytes.TrimRight(v.data, "\x00")
+		}
+	}
+	v.chooseWord(c)
+	v.check(diags)
+	return v
+}
+
+// chooseWord picks the widest element that fits, since ptxas takes its time over each.
+func (v *Variable) chooseWord(c *ir.Context) {
+	t := v.Global.ValueType
+	if isScalar := !c.IsAggregate(t) && c.Kind(t) != ir.VectorKind; v.size > 0 && (len(v.data) > 0 || isScalar) {
+		v.word = min(v.align.At(v.size).Bytes(), 8)
+	}
+	if len(v.relocations) == 0 {
+		return
+	}
+	if v.word = 8; v.size%8 != 0 || slices.ContainsFunc(v.relocations, func(r relocation) bool { return r.at%8 != 0 || r.bytes != 8 }) {
+		v.word = 1
+	}
+	v.align = max(v.align, ir.AlignTo(v.word))
+}
+
+func (v *Variable) check(diags *diag.List) {
+	g := v.Global
+	switch space := v.Space(); {
+	case space == nvvm.Shared && len(v.data) > 0:
+		diags.Errorf(g.Pos, "@%s has an initial value, but shared memory cannot be initialised", g.Name()).
+			Help("make it undef, and store the value from the kernel")
+	case space != nvvm.Global && space != nvvm.Const && space != nvvm.Shared:
+		diags.Errorf(g.Pos, "@%s is in address space %d, where PTX has no module-level variables", g.Name(), space).
+			Help("use address space 1 (global), 3 (shared) or 4 (constant)")
+	case v.managed && space != nvvm.Global:
+		diags.Errorf(g.Pos, "@%s is managed, but is not in global memory", g.Name()).Help("use address space 1")
+	}
+}
+
+// Needs returns the version of PTX that the variable's declaration takes.
+func (v *Variable) Needs() nvvm.Version {
+	switch {
+	case len(v.relocations) > 0 && v.word == 1:
+		return 71 // for masks that pick the bytes of an address
+	case v.Global.Linkage == ir.Common:
+		return 50
+	}
+	return 0
+}
+
+// References yields the symbols whose addresses the variable starts out with.
+func (v *Variable) References() iter.Seq[*Symbol] {
+	return func(yield func(*Symbol) bool) {
+		for _, r := range v.relocations {
+			if !yield(r.symbol) {
+				return
+			}
+		}
+	}
+}
+
+// AppendDeclaration appends a line that declares the variable with the given linkage directive.
+func (v *Variable) AppendDeclaration(dst []byte, linkage string) []byte {
+	return append(v.appendHead(dst, linkage), ";\n"...)
+}
+
+// AppendDefinition appends a line that declares the variable and gives it its initial value.
+func (v *Variable) AppendDefinition(dst []byte, linkage string) []byte {
+	dst = v.appendHead(dst, linkage)
+	switch {
+	case len(v.data) == 0:
+	case v.isArray():
+		dst = append(v.appendWords(append(dst, " = {"...)), '}')
+	default:
+		dst = v.appendWords(append(dst, " = "...))
+	}
+	return append(dst, ";\n"...)
+}
+
+func (v *Variable) isArray() bool {
+	return v.size != v.word || v.Global.Module().IsAggregate(v.Global.ValueType)
+}
+
+func (v *Variable) appendHead(dst []byte, linkage string) []byte {
+	if v.Opaque != "" {
+		return append(append(append(append(append(dst, linkage...), ".global "...), v.Opaque...), ' '), v.Name...)
+	}
+	dst = append(append(dst, linkage...), nvvm.StateSpace(v.Space())...)
+	if v.managed {
+		dst = append(dst, " .attribute(.managed)"...)
+	}
+	dst = strconv.AppendInt(append(dst, " .align "...), v.align.Bytes(), 10)
+	if v.word == 1 && len(v.relocations) == 0 {
+		dst = append(dst, " .b8"...)
+	} else {
+		dst = strconv.AppendInt(append(dst, " .u"...), 8*v.word, 10)
+	}
+	dst = append(append(dst, ' '), v.Name...)
+	switch {
+	case v.size == 0 && v.Global.IsDeclaration():
+		return append(dst, "[]"...)
+	case v.isArray():
+		return append(strconv.AppendInt(append(dst, '['), max(v.size/v.word, 1), 10), ']')
+	}
+	return dst
+}
+
+func (v *Variable) appendWords(dst []byte) []byte {
+	relocations := v.relocations
+	for at := int64(0); at < int64(len(v.data)); at += v.word {
+		if at > 0 {
+			dst = append(dst, ", "...)
+		}
+		if len(relocations) > 0 && at >= relocations[0].at+relocations[0].bytes {
+			relocations = relocations[1:]
+		}
+		switch {
+		case len(relocations) == 0 || at < relocations[0].at:
+			var word [8]byte
+			copy(word[:v.word], v.data[at:])
+			dst = strconv.AppendUint(dst, binary.LittleEndian.Uint64(word[:]), 10)
+		case v.word == 1:
+			dst = append(append(dst, "0xFF00000000000000"[:4+2*(at-relocations[0].at)]...), '(')
+			dst = append(relocations[0].appendTo(dst), ')')
+		default:
+			dst = relocations[0].appendTo(dst)
+		}
+	}
+	return dst
+}
+
+func (a *address) appendTo(dst []byte) []byte {
+	if a.generic {
+		dst = append(append(append(dst, "generic("...), a.symbol.Name...), ')')
+	} else {
+		dst = append(dst, a.symbol.Name...)
+	}
+	if a.offset == 0 {
+		return dst
+	}
+	return strconv.AppendInt(append(dst, '+'), a.offset, 10)
+}
