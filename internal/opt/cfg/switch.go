@@ -1,0 +1,229 @@
+package cfg
+
+import (
+	"math"
+	"slices"
+
+	"github.com/llptx/llptx/internal/opt/rewire"
+	"github.com/llptx/llptx/ir"
+)
+
+const (
+	// maxBranchCases is the most cases that are compared one by one however a switch is lowered.
+	maxBranchCases = 3
+	// maxSwitchSelects bounds the selects that replace a switch.
+	maxSwitchSelects = 8
+)
+
+func (s *simplifier) simplifySwitch(b ir.Block) bool {
+	s.Charge(len(s.f.Succs(b)))
+	return s.dropCases(b) || s.switchOnSelect(b) || s.switchToBranch(b) || s.switchToValues(b)
+}
+
+// dropCases removes the cases that go to the default or nowhere. In a small switch whose
+// default goes nowhere, the last case becomes the default.
+func (s *simplifier) dropCases(b ir.Block) bool {
+	f := s.f
+	branch := f.Last(b)
+	before, otherwise := len(f.Args(branch)), f.Targets(branch)[0]
+	rewire.RemoveCases(f, branch, func(i int) bool {
+		to := f.Targets(branch)[i]
+		drop := i > 0 && (to == otherwise || s.neverRuns(to))
+		if drop {
+			s.revisit(to)
+		}
+		return drop
+	})
+	s.TrimIncoming(otherwise, b, 1)
+	last := len(f.Args(branch)) - 1
+	switch {
+	case last == 0:
+		s.jump(b, otherwise)
+	case s.neverRuns(otherwise) && last <= maxBranchCases:
+		s.revisit(otherwise)
+		f.SetTarget(branch, 0, f.Targets(branch)[last])
+		f.RemoveCase(branch, last)
+	default:
+		return last+1 != before
+	}
+	return true
+}
+
+// switchOnSelect turns a switch on one of two constants into a branch on what chose it.
+func (s *simplifier) switchOnSelect(b ir.Block) bool {
+	f := s.f
+	branch := f.Last(b)
+	v := f.Arg(branch, 0)
+	var ifTrue, ifFalse ir.Value
+	switch {
+	case f.Op(v) == ir.Select:
+		ifTrue, ifFalse = f.Arg(v, 1), f.Arg(v, 2)
+	case f.Op(v) == ir.ZExt && f.Type(f.Arg(v, 0)) == ir.I1:
+		ifTrue, ifFalse = f.Int(f.Type(v), 1), f.Zero(f.Type(v))
+	}
+	yes, no := Destination(f, branch, ifTrue), Destination(f, branch, ifFalse)
+	if yes == ir.NoBlock || no == ir.NoBlock {
+		return false
+	}
+	s.cut = true
+	s.branchOn(b, f.Arg(v, 0), yes, no)
+	return true
+}
+
+// branchOn replaces the switch of b by a conditional branch to two of its successors.
+func (s *simplifier) branchOn(b ir.Block, condition ir.Value, yes, no ir.Block) {
+	f := s.f
+	if yes == no {
+		s.jump(b, yes)
+		return
+	}
+	old := f.Last(b)
+	s.revisitSuccs(b)
+	s.picked.Clear()
+	for _, succ := range f.Succs(b) {
+		if !s.picked.Add(succ) {
+			continue
+		}
+		if succ == yes || succ == no {
+			s.TrimIncoming(succ, b, 1)
+		} else {
+			s.TrimIncoming(succ, b, 0)
+		}
+	}
+	build, tested := f.Before(old), f.Arg(old, 0)
+	f.Attach(build.CondBr(condition, yes, no), ir.AttachLoop, f.Attached(old).Find(ir.AttachLoop))
+	f.Remove(old)
+	rewire.RemoveIfDead(f, tested)
+}
+
+// caseRun returns the least case of a switch whose cases are consecutive numbers.
+func caseRun(f *ir.Func, branch ir.Value) (least int64, ok bool) {
+	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
+	for _, c := range f.Args(branch)[1:] {
+		n, ok := f.IntValue(c)
+		if !ok {
+			return 0, false
+		}
+		least, greatest = min(least, n), max(greatest, n)
+	}
+	cases, bits := len(f.Args(branch))-1, f.Bits(f.Type(f.Arg(branch, 0)))
+	return least, greatest-least == int64(cases-1) && (bits >= 32 || cases < 1<<bits)
+}
+
+// inRun adds the test that the condition of a switch is one of its consecutive cases.
+func inRun(build *ir.Builder, branch ir.Value, least int64) ir.Value {
+	args := build.F.Args(branch)
+	if len(args) == 2 {
+		return build.Compare(ir.EQ, args[0], args[1])
+	}
+	return build.CompareInt(ir.ULT, build.BinaryInt(ir.Add, args[0], -least), int64(len(args)-1))
+}
+
+// switchToBranch turns a switch whose cases all go to one place into a test of a range, or of two values.
+func (s *simplifier) switchToBranch(b ir.Block) bool {
+	f := s.f
+	branch := f.Last(b)
+	args, targets := f.Args(branch), f.Targets(branch)
+	if slices.ContainsFunc(targets[1:], func(to ir.Block) bool { return to != targets[1] }) {
+		return false
+	}
+	build := f.Before(branch)
+	var test ir.Value
+	if least, ok := caseRun(f, branch); ok || len(args) == 2 {
+		test = inRun(&build, branch, least)
+	} else if len(args) == 3 {
+		test = build.Binary(ir.Or, build.Compare(ir.EQ, args[0], args[1]), build.Compare(ir.EQ, args[0], args[2]))
+	} else {
+		return false
+	}
+	s.branchOn(b, test, targets[1], targets[0])
+	return true
+}
+
+// switchToValues replaces a switch that only chooses values: by arithmetic where they are a
+// linear function of consecutive cases, and otherwise by a few selects.
+func (s *simplifier) switchToValues(b ir.Block) bool {
+	f := s.f
+	branch := f.Last(b)
+	join := s.pastEmptyArm(b, f.Targets(branch)[0])
+	for _, succ := range f.Targets(branch) {
+		if s.pastEmptyArm(b, succ) != join || s.Exhausted() {
+			return false
+		}
+	}
+	least, consecutive := caseRun(f, branch)
+	selects := 0
+	for phi := range f.Phis(join) {
+		if s.Charge(len(f.Args(branch)) * len(f.Args(phi)) / 8); s.Exhausted() {
+			return false
+		}
+		if _, _, ok := s.linearResult(b, phi); !ok || !consecutive {
+			selects += len(f.Args(branch)) - 1
+		}
+	}
+	if selects > maxSwitchSelects {
+		return false
+	}
+	s.flatten(b, join, func(build *ir.Builder, phi ir.Value) ir.Value {
+		x, result := f.Arg(branch, 0), s.caseResult(b, phi, 0)
+		if scale, offset, ok := s.linearResult(b, phi); ok && consecutive {
+			scaled := build.BinaryInt(ir.Mul, build.Resize(ir.SExt, x, f.Type(phi)), scale)
+			return choose(build, inRun(build, branch, least), build.BinaryInt(ir.Add, scaled, offset), result)
+		}
+		for i, c := range f.Args(branch)[1:] {
+			result = choose(build, build.Compare(ir.EQ, x, c), s.caseResult(b, phi, i+1), result)
+		}
+		return result
+	})
+	return true
+}
+
+// pastEmptyArm returns a successor of b, or the block after it if it does nothing and only b leads to it.
+func (s *simplifier) pastEmptyArm(b, succ ir.Block) ir.Block {
+	f := s.f
+	if f.Op(f.First(succ)) != ir.Br {
+		return succ
+	}
+	for pred := range f.Preds(succ) {
+		if s.Charge(1); pred != b {
+			return succ
+		}
+	}
+	return f.Succs(succ)[0]
+}
+
+// caseResult returns what a phi at the join takes from target i of the switch that ends b.
+func (s *simplifier) caseResult(b ir.Block, phi ir.Value, i int) ir.Value {
+	from := s.f.Succs(b)[i]
+	if from == s.f.BlockOf(phi) {
+		from = b
+	}
+	return s.f.Incoming(phi, from)
+}
+
+// linearResult returns the scale and offset that give a phi's value from each of several cases.
+func (s *simplifier) linearResult(b ir.Block, phi ir.Value) (scale, offset int64, ok bool) {
+	f := s.f
+	cases := f.Args(f.Last(b))[1:]
+	if len(cases) < maxBranchCases || f.Kind(f.Type(phi)) != ir.IntKind || f.Bits(f.Type(phi)) > 64 {
+		return 0, 0, false
+	}
+	var x0, y0 int64
+	for i, c := range cases {
+		x, _ := f.IntValue(c)
+		y, isConst := f.IntValue(s.caseResult(b, phi, i+1))
+		switch {
+		case !isConst || i > 0 && x == x0:
+			return 0, 0, false
+		case i == 0:
+			x0, y0 = x, y
+			continue
+		case i == 1:
+			scale = (y - y0) / (x - x0)
+		}
+		if y != y0+scale*(x-x0) {
+			return 0, 0, false
+		}
+	}
+	return scale, y0 - scale*x0, true
+}

@@ -1,0 +1,172 @@
+package cfg
+
+import (
+	"slices"
+
+	"github.com/llptx/llptx/internal/opt/rewire"
+	"github.com/llptx/llptx/ir"
+)
+
+// Limits on the block that threading copies.
+const (
+	maxThreadedCost  = 8
+	maxThreadedInsts = 48
+	maxThreadedPreds = 256
+	maxEvaluateDepth = 5
+)
+
+// foldBranch removes a test whose answer is known, or does not matter.
+func (s *simplifier) foldBranch(b ir.Block) bool {
+	f := s.f
+	branch := f.Last(b)
+	condition, targets := f.Arg(branch, 0), f.Targets(branch)
+	if !condition.IsConst() {
+		condition = s.evaluate(condition, edge{f.OnlyPred(b), b}, maxEvaluateDepth)
+	}
+	to := Destination(f, branch, condition)
+	if to == ir.NoBlock && f.Op(branch) == ir.CondBr {
+		if targets[0] == targets[1] || s.neverRuns(targets[1]) {
+			to = targets[0]
+		} else if s.neverRuns(targets[0]) {
+			to = targets[1]
+		}
+	}
+	if to == ir.NoBlock {
+		return false
+	}
+	s.cut = true
+	s.jump(b, to)
+	return true
+}
+
+// thread sends the predecessors that decide the branch of b to a copy of b without the branch:
+//
+//	b:  %ok = phi i1 [ false, %p ], [ %x, %q ]      ; %p now goes to %no
+//	    br i1 %ok, label %yes, label %no
+//
+// The copy runs exactly when b would have run on that path. Loop headers are left alone, since
+// a way round one would be a second entry to its loop, and so are the edges that lead to them.
+func (s *simplifier) thread(b ir.Block) bool {
+	f := s.f
+	if b == f.Entry() || s.is(b, header) || f.OnlyPred(b) != ir.NoBlock || !s.worthCopying(b) {
+		return false
+	}
+	branch, to, others := f.Last(b), ir.NoBlock, false
+	s.picked.Clear()
+	s.blocks = slices.AppendSeq(s.blocks[:0], f.Preds(b))
+	s.Charge(len(s.blocks) * (1 + len(f.Succs(b))/8))
+	if len(s.blocks) > maxThreadedPreds {
+		return false
+	}
+	for _, pred := range s.blocks {
+		next := Destination(f, branch, s.evaluate(f.Arg(branch, 0), edge{pred, b}, maxEvaluateDepth))
+		if to == ir.NoBlock && next != b && !s.is(next, header) {
+			to = next
+		}
+		if next == to && to != ir.NoBlock {
+			s.picked.Add(pred)
+		} else {
+			others = true
+		}
+	}
+	if to == ir.NoBlock {
+		return false
+	}
+	s.cut = true
+	if !others {
+		s.jump(b, to)
+		return true
+	}
+	s.revisitSuccs(b)
+	copied := s.Funnel(b, s.picked.Has)
+	s.CopyInto(copied, b, to)
+	for v := f.Prev(f.Last(copied)); v != ir.NoValue; {
+		prev := f.Prev(v)
+		if f.Op(v).IsComputation() && !f.HasUses(v) {
+			f.Remove(v)
+		}
+		v = prev
+	}
+	s.revisit(copied)
+	s.revisitPreds(copied)
+	return true
+}
+
+func (s *simplifier) worthCopying(b ir.Block) bool {
+	f := s.f
+	total, insts := 0, 0
+	for v := f.Prev(f.Last(b)); v != ir.NoValue && f.Op(v) != ir.Phi; v = f.Prev(v) {
+		total, insts = total+Cost(f, v), insts+1
+		if total > maxThreadedCost || insts > maxThreadedInsts || f.Op(v) == ir.Alloca || !rewire.CanCopy(f, v) {
+			return false
+		}
+	}
+	return true
+}
+
+// evaluate returns what v is when its block is entered by an edge: a constant, a value from
+// before the block, or NoValue.
+func (s *simplifier) evaluate(v ir.Value, on edge, depth int) ir.Value {
+	f := s.f
+	if on.from == ir.NoBlock || depth == 0 {
+		return ir.NoValue
+	}
+	if f.BlockOf(v) == on.to {
+		if f.Op(v) != ir.Phi {
+			return s.evaluateInst(v, on, depth)
+		}
+		v = f.Incoming(v, on.from)
+	}
+	if v.IsLocal() {
+		if answer := s.known(s.questionOf(v), on); answer != ir.NoValue {
+			return answer
+		}
+	}
+	return v
+}
+
+func (s *simplifier) evaluateInst(v ir.Value, on edge, depth int) ir.Value {
+	f := s.f
+	var args [3]ir.Value
+	op, n, constant := f.Op(v), len(f.Args(v)), true
+	if !op.IsComputation() || n > len(args) {
+		return ir.NoValue
+	}
+	for i, arg := range f.Args(v) {
+		args[i] = s.evaluate(arg, on, depth-1)
+		constant = constant && args[i].IsConst()
+	}
+	switch x, y := args[0], args[1]; {
+	case constant:
+		s.operands = args
+		return s.folder.Inst(f.Inst(v), s.operands[:n])
+	case op == ir.Select && (x == ir.False || y == args[2]):
+		return args[2]
+	case op == ir.Select && x == ir.True:
+		return y
+	case op == ir.And && (x == ir.False || y == ir.False), op == ir.Or && (x == ir.True || y == ir.True):
+		return ir.Bool(op == ir.Or)
+	case op == ir.ICmp && x != ir.NoValue && y != ir.NoValue && f.Type(v) == ir.I1:
+		return s.known(question{pred: f.Inst(v).Pred, x: x, y: y}, on)
+	case op == ir.ExtractValue && n == 2:
+		return insertedMember(f, x, y)
+	}
+	return ir.NoValue
+}
+
+// insertedMember returns a member of an aggregate that was built nearby, or NoValue.
+func insertedMember(f *ir.Func, whole, index ir.Value) ir.Value {
+	for range maxEvaluateDepth {
+		if f.Op(whole) != ir.InsertValue || len(f.Args(whole)) != 3 {
+			break
+		}
+		if f.Arg(whole, 2) == index {
+			return f.Arg(whole, 1)
+		}
+		whole = f.Arg(whole, 0)
+	}
+	if !whole.IsConst() {
+		return ir.NoValue
+	}
+	return f.ConstMember(whole, int(f.ConstBits(index)))
+}
