@@ -17,16 +17,7 @@ func (s *simplifier) absorbSuccessor(b ir.Block) bool {
 		return false // merging from the head of a chain moves each instruction once
 	}
 	s.removeTrivialPhis(next)
-	f.Remove(f.Last(b))
-	for range f.InstsIn(next) {
-		s.Charge(1)
-	}
-	f.MoveTail(f.First(next), b)
-	f.RemoveBlock(next)
-	for _, succ := range f.Succs(b) {
-		s.ChargePhis(succ)
-		f.RenameIncoming(succ, next, b)
-	}
+	s.Merge(b, next)
 	s.marks[b] &^= latch
 	s.inherit(b, next, latch)
 	return true

@@ -37,7 +37,11 @@ func (s *simplifier) prune() bool {
 			s.enter(succ)
 		}
 	}
-	return s.removeUnreached()
+	if !s.RemoveUnreached(func(b ir.Block) bool { return s.is(b, reached) }) {
+		return false
+	}
+	s.changed = pass.Edges
+	return true
 }
 
 func (s *simplifier) enter(b ir.Block) {
@@ -54,30 +58,6 @@ func (s *simplifier) enter(b ir.Block) {
 	}
 	s.marks[b] = reached | onPath | queued
 	s.frames = append(s.frames, frame{b, len(f.Succs(b))})
-}
-
-func (s *simplifier) removeUnreached() bool {
-	f := s.f
-	s.blocks = s.blocks[:0]
-	for b := range f.Blocks() {
-		if !s.is(b, reached) {
-			s.blocks = append(s.blocks, b)
-		}
-	}
-	s.picked.Clear()
-	for _, b := range s.blocks {
-		for _, succ := range f.Succs(b) {
-			if !s.is(succ, reached) || !s.picked.Add(succ) {
-				continue
-			}
-			for phi := range f.Phis(succ) {
-				rewire.RemoveCases(f, phi, func(i int) bool { return !s.is(f.Targets(phi)[i], reached) })
-			}
-		}
-		rewire.Discard(f, b)
-		s.changed = pass.Edges
-	}
-	return len(s.blocks) > 0
 }
 
 // Destination returns where a conditional branch or switch goes when its condition has the
@@ -99,12 +79,7 @@ func Destination(f *ir.Func, branch, condition ir.Value) ir.Block {
 // removeBlock removes a block that has no predecessors.
 func (s *simplifier) removeBlock(b ir.Block) {
 	s.revisitSuccs(b)
-	s.picked.Clear()
-	for _, succ := range s.f.Succs(b) {
-		if s.picked.Add(succ) {
-			s.TrimIncoming(succ, b, 0)
-		}
-	}
+	s.KeepEdges(b)
 	rewire.Discard(s.f, b)
 }
 

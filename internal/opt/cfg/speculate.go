@@ -21,6 +21,7 @@ const (
 // speculationCost returns the cost of running the body of b whether or not it is reached.
 func (s *simplifier) speculationCost(b ir.Block) int {
 	f := s.f
+	s.removeTrivialPhis(b)
 	total, insts := 0, 0
 	for v := f.First(b); v != f.Last(b); v = f.Next(v) {
 		cost := Cost(f, v)

@@ -79,17 +79,7 @@ func (s *simplifier) branchOn(b ir.Block, condition ir.Value, yes, no ir.Block) 
 	}
 	old := f.Last(b)
 	s.revisitSuccs(b)
-	s.picked.Clear()
-	for _, succ := range f.Succs(b) {
-		if !s.picked.Add(succ) {
-			continue
-		}
-		if succ == yes || succ == no {
-			s.TrimIncoming(succ, b, 1)
-		} else {
-			s.TrimIncoming(succ, b, 0)
-		}
-	}
+	s.KeepEdges(b, yes, no)
 	build, tested := f.Before(old), f.Arg(old, 0)
 	f.Attach(build.CondBr(condition, yes, no), ir.AttachLoop, f.Attached(old).Find(ir.AttachLoop))
 	f.Remove(old)

@@ -48,21 +48,67 @@ func (e *Editor) ChargePhis(b ir.Block) {
 
 // Jump makes b end in a branch to one of its successors, and takes its other edges out of the phis.
 func (e *Editor) Jump(b, to ir.Block) {
-	f, old := e.f, e.f.Last(b)
+	e.KeepEdges(b, to)
+	old := e.f.Last(b)
+	build := e.f.Before(old)
+	build.Br(to)
+	e.f.Remove(old)
+}
+
+// KeepEdges readies the phis of the successors of b for a terminator with one edge to each of keep.
+func (e *Editor) KeepEdges(b ir.Block, keep ...ir.Block) {
 	e.seen.Clear()
-	for _, succ := range f.Succs(b) {
-		if !e.seen.Add(succ) {
-			continue
-		}
-		if succ == to {
-			e.TrimIncoming(succ, b, 1)
-		} else {
+	for _, succ := range keep {
+		e.seen.Add(succ)
+		e.TrimIncoming(succ, b, 1)
+	}
+	for _, succ := range e.f.Succs(b) {
+		if e.seen.Add(succ) {
 			e.TrimIncoming(succ, b, 0)
 		}
 	}
-	build := f.Before(old)
-	build.Br(to)
-	f.Remove(old)
+}
+
+// Merge appends to b the block next, which only b leads to, by a plain branch.
+func (e *Editor) Merge(b, next ir.Block) {
+	f := e.f
+	for v := range f.InstsIn(next) {
+		if e.Charge(1); f.Op(v) == ir.Phi {
+			f.Replace(v, SoleIncoming(f, v))
+		}
+	}
+	f.Remove(f.Last(b))
+	f.MoveTail(f.First(next), b)
+	f.RemoveBlock(next)
+	e.seen.Clear()
+	for _, succ := range f.Succs(b) {
+		if e.seen.Add(succ) {
+			e.ChargePhis(succ)
+			f.RenameIncoming(succ, next, b)
+		}
+	}
+}
+
+// RemoveUnreached removes the blocks that reached rejects, and reports whether there were any.
+func (e *Editor) RemoveUnreached(reached func(ir.Block) bool) (removed bool) {
+	f := e.f
+	e.seen.Clear()
+	for b := range f.Blocks() {
+		if reached(b) {
+			continue
+		}
+		for _, succ := range f.Succs(b) {
+			if !reached(succ) || !e.seen.Add(succ) {
+				continue
+			}
+			for phi := range f.Phis(succ) {
+				RemoveCases(f, phi, func(i int) bool { return !reached(f.Targets(phi)[i]) })
+			}
+		}
+		Discard(f, b)
+		removed = true
+	}
+	return removed
 }
 
 // TrimIncoming leaves each phi of b with at most keep entries for a predecessor.

@@ -1,0 +1,199 @@
+package loop
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/pass"
+	"github.com/llptx/llptx/ir"
+)
+
+// Unroll puts several iterations in the body of each small innermost loop, and as many as
+// its metadata asks for in any loop. It belongs after [Optimise], which rotates loops.
+var Unroll = pass.Pass{Name: "unroll", Func: unrollPartly}
+
+// Limits on partial unrolling. ptxas unrolls further where it sees fit.
+const (
+	partialCost     = 75
+	maxRuntimeCount = 8
+)
+
+func unrollPartly(c *pass.Context, f *ir.Func) pass.Changed {
+	e := begin(c, f)
+	if e == nil {
+		return pass.Nothing
+	}
+	room := baseGrowth + growthFactor*f.NumValues()
+	e.replaceLoops(func() bool { return e.widen(&room) })
+	return e.changed
+}
+
+// widen unrolls the loop at hand in part if that pays and fits in room, which it reduces.
+func (e *editor) widen(room *int) bool {
+	h := e.hints()
+	if h.disable || h.count == 0 && !e.loops.IsInnermost(e.id) {
+		return false
+	}
+	m, t := e.measure(), e.countTrips(0)
+	if !m.copyable || m.calls && !h.asked() {
+		return false
+	}
+	fixed := t.count > 0 && t.unsure == 0
+	count := runtimeCount(h, m, t)
+	if fixed {
+		count = partialCount(h, m, t.count)
+	}
+	if count < 2 || m.unrolledCost(count) > askedCost || count*m.insts > *room {
+		return false
+	}
+	again := h.node
+	if h.asked() {
+		again = withoutUnrolling(e.f, h.node)
+	}
+	// A remainder loop would split the threads that reach a convergent operation in one iteration.
+	b, counted := e.runtimeBound()
+	switch {
+	case fixed:
+		e.repeatBody(count, t, again)
+	case counted && !h.noRuntime && !m.effects.Has(analysis.Convergent):
+		e.unrollWithRemainder(count, b, m, again)
+	case h.count > 0:
+		e.repeatBody(count, trips{}, again)
+	default:
+		return false
+	}
+	*room -= count * m.insts
+	return true
+}
+
+// partialCount chooses the copies for a known trip count: a divisor of it, or else a power of two.
+func partialCount(h hints, m body, trips int) int {
+	if h.count > 0 {
+		return min(h.count, trips)
+	}
+	limit := partialCost
+	if h.asked() {
+		limit = askedCost / 2
+	}
+	most := min((limit-loopOverhead)/(m.cost-loopOverhead), trips)
+	for count := most; count > 1; count-- {
+		if trips%count == 0 {
+			return count
+		}
+	}
+	return powerOfTwoUpTo(min(most, maxRuntimeCount))
+}
+
+func runtimeCount(h hints, m body, t trips) int {
+	if h.count > 0 {
+		return h.count
+	}
+	if h.full || t.count > 0 && t.count < maxBoundedTrips {
+		return 0
+	}
+	return powerOfTwoUpTo(min((partialCost-loopOverhead)/(m.cost-loopOverhead), maxRuntimeCount))
+}
+
+func powerOfTwoUpTo(n int) int { return 1 << bits.Len(uint(n)) >> 1 }
+
+// repeatBody makes a loop of count iterations. Where the trip count is known, only the copy
+// that it ends in keeps the test.
+func (e *editor) repeatBody(count int, t trips, hints ir.MD) {
+	u := e.startCopying()
+	u.copyLoop(count, t, hints)
+	u.finish()
+}
+
+func (u *unroller) copyLoop(count int, t trips, hints ir.MD) {
+	header := u.startLoop()
+	for i := range count {
+		fixed := t.stay()
+		if t.count == 0 || i == (t.count-1)%count {
+			fixed = verdict{}
+		}
+		if !u.iterate(fixed) {
+			return
+		}
+	}
+	u.closeLoop(header, u.at(u.open).Br(header), hints)
+}
+
+// runtimeBound returns the test of a loop that leaves only from its latch, after a number of
+// trips that can be worked out beforehand.
+func (e *editor) runtimeBound() (bound, bool) {
+	if from, _, ok := e.onlyExit(); !ok || from != e.latch || e.f.Op(e.f.Last(from)) != ir.CondBr {
+		return bound{}, false
+	}
+	b, ok := e.boundOf(e.latchTest())
+	return b, ok && b.hasRuntimeCount() && b.bits >= 16
+}
+
+func (e *editor) latchTest() exitTest {
+	branch := e.f.Last(e.latch)
+	return exitTest{e.f.Arg(branch, 0), e.f.Targets(branch)[0] == e.header}
+}
+
+// unrollWithRemainder runs the trips in groups of count, then the rest one by one:
+//
+//	if trips >= count { do { count iterations } while (a whole group is left); if none is left goto exit }
+//	do { one iteration } while (the original test)
+func (e *editor) unrollWithRemainder(count int, b bound, m body, hints ir.MD) {
+	f, test := e.f, e.latchTest()
+	_, exit, _ := e.onlyExit()
+	build := e.beforeLoop()
+	first := e.atStart(&build, b.tested)
+	backEdges := e.backEdges(&build, b, first)
+	if m.effects.Has(analysis.MayStop) { // the loop might never have reached a test of poison
+		backEdges = build.Freeze(backEdges)
+	}
+	left := e.tripsModulo(&build, backEdges, count)
+	short := build.CompareInt(ir.ULT, backEdges, int64(count-1))
+
+	u := e.startCopying()
+	initial, groups := slices.Clone(u.carried), u.newBlock()
+	rest := f.ReserveBlock()
+	u.at(e.preheader).CondBr(short, rest, groups)
+	steps := e.binaryInt(u.at(groups), ir.Mul, e.binary(u.at(groups), ir.Sub, backEdges, left), b.step)
+	end := e.advance(u.at(groups), first, steps)
+	u.open = groups
+	header := u.startLoop()
+	for range count {
+		u.iterate(test.stay())
+	}
+	after := ir.NoBlock
+	if u.open != ir.NoBlock {
+		after = u.newBlock()
+		more := u.at(u.open).Compare(ir.NE, u.cloner.Value(b.tested), end)
+		u.closeLoop(header, u.at(u.open).CondBr(more, header, after), hints)
+		u.at(after).CondBr(u.at(after).CompareInt(ir.EQ, left, 0), exit, rest)
+		u.cloner.Map(test.condition, test.leave().value)
+		u.leaveBy(after, e.latch, exit)
+	}
+
+	f.PlaceBlock(rest, u.last)
+	u.open, u.last = rest, rest
+	for i, v := range initial {
+		phi := u.at(rest).Phi(f.Type(v))
+		f.AddCase(phi, v, e.preheader)
+		if after != ir.NoBlock {
+			f.AddCase(phi, u.carried[i], after)
+		}
+		u.carried[i] = phi
+	}
+	if count == 2 {
+		u.iterate(test.leave())
+	} else {
+		u.copyLoop(1, trips{}, withoutUnrolling(f, hints))
+	}
+	u.finish()
+}
+
+// tripsModulo adds the remainder by count of one more than backEdges, a sum that may wrap.
+func (e *editor) tripsModulo(build *ir.Builder, backEdges ir.Value, count int) ir.Value {
+	if count == powerOfTwoUpTo(count) {
+		return e.binaryInt(build, ir.And, e.binaryInt(build, ir.Add, backEdges, 1), int64(count-1))
+	}
+	remainder := e.binaryInt(build, ir.URem, backEdges, int64(count))
+	return e.binaryInt(build, ir.URem, e.binaryInt(build, ir.Add, remainder, 1), int64(count))
+}
