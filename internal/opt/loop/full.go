@@ -103,10 +103,10 @@ func (t trips) verdictIn(iteration int) verdict {
 }
 
 func (e *editor) worthFlattening(h hints, t trips, m body) bool {
-	if h.count > 0 && h.count < t.count-e.lastTripIsTest() {
+	whole := t.count - e.lastTripIsTest()
+	if h.count > 0 && h.count < whole {
 		return false
 	}
-	whole := t.count - e.lastTripIsTest()
 	if !t.exact() && (whole > maxBoundedTrips && h.count == 0 || !h.asked()) {
 		return false
 	}

@@ -147,7 +147,9 @@ func (e *editor) atStart(build *ir.Builder, v ir.Value) ir.Value {
 	for _, arg := range e.f.Args(v) {
 		args = append(args, e.atStart(build, arg))
 	}
-	return e.emit(build, *e.f.Inst(v), args...)
+	in := *e.f.Inst(v)
+	in.Flags &^= ir.PoisonFlags // the first iteration may not use v
+	return e.emit(build, in, args...)
 }
 
 // emit adds an instruction, unless it comes to a value that exists.

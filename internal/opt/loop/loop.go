@@ -33,6 +33,7 @@ type editor struct {
 
 	marked   scratch.Set[ir.Value]
 	stale    scratch.Set[analysis.Loop]
+	values   analysis.Values
 	tests    []exitTest
 	slice    evaluator
 	unroller unroller

@@ -52,11 +52,11 @@ func (e *editor) widen(room *int) bool {
 		again = withoutUnrolling(e.f, h.node)
 	}
 	// A remainder loop would split the threads that reach a convergent operation in one iteration.
-	b, counted := e.runtimeBound()
+	b, counted := e.runtimeBound(m)
 	switch {
 	case fixed:
 		e.repeatBody(count, t, again)
-	case counted && !h.noRuntime && !m.effects.Has(analysis.Convergent):
+	case counted && count < 1<<min(b.bits-1, 30) && !h.noRuntime && !m.effects.Has(analysis.Convergent):
 		e.unrollWithRemainder(count, b, m, again)
 	case h.count > 0:
 		e.repeatBody(count, trips{}, again)
@@ -121,12 +121,14 @@ func (u *unroller) copyLoop(count int, t trips, hints ir.MD) {
 
 // runtimeBound returns the test of a loop that leaves only from its latch, after a number of
 // trips that can be worked out beforehand.
-func (e *editor) runtimeBound() (bound, bool) {
+func (e *editor) runtimeBound(m body) (bound, bool) {
 	if from, _, ok := e.onlyExit(); !ok || from != e.latch || e.f.Op(e.f.Last(from)) != ir.CondBr {
 		return bound{}, false
 	}
-	b, ok := e.boundOf(e.latchTest())
-	return b, ok && b.hasRuntimeCount() && b.bits >= 16
+	test := e.latchTest()
+	b, ok := e.boundOf(test)
+	mayMissLimit := b.pred == ir.NE && b.stride() > 1 && m.effects.Has(analysis.MayStop)
+	return b, ok && b.hasRuntimeCount() && !mayMissLimit && e.f.HasOneUse(test.condition)
 }
 
 func (e *editor) latchTest() exitTest {
@@ -167,7 +169,6 @@ func (e *editor) unrollWithRemainder(count int, b bound, m body, hints ir.MD) {
 		more := u.at(u.open).Compare(ir.NE, u.cloner.Value(b.tested), end)
 		u.closeLoop(header, u.at(u.open).CondBr(more, header, after), hints)
 		u.at(after).CondBr(u.at(after).CompareInt(ir.EQ, left, 0), exit, rest)
-		u.cloner.Map(test.condition, test.leave().value)
 		u.leaveBy(after, e.latch, exit)
 	}
 

@@ -1,9 +1,9 @@
 package loop
 
 import (
-	"math"
 	"math/bits"
 
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/opt/cfg"
 	"github.com/llptx/llptx/ir"
 )
@@ -157,6 +157,42 @@ func (e *editor) solve(b bound) (count, unsure int) {
 	return b.tripsOver(distance), unsure
 }
 
+// solveByRange bounds the trips of an ordering by the ranges of its start and limit, as in
+// "for (i = threadIdx.x; i < 256; i += 128)".
+func (e *editor) solveByRange(b bound) (count, unsure int) {
+	if b.pred == ir.NE || e.f.Kind(e.f.Type(b.tested)) != ir.IntKind {
+		return 0, 0
+	}
+	base, offset := e.firstValue(b.tested)
+	if !e.invariant(base) {
+		return 0, 0
+	}
+	e.values.Reset(e.f)
+	first := analysis.Exactly(offset)
+	if base != ir.NoValue {
+		first = analysis.BinaryBounds(ir.Add, 0, e.values.Of(base), first, b.bits)
+	}
+	earliest, latest := b.ranks(first)
+	nearest, furthest := b.ranks(e.values.Of(b.limit))
+	if !b.cannotWrap() && lowBits(-1, b.bits)-furthest < b.stride() {
+		return 0, 0
+	}
+	if count = b.tripsBetween(earliest, furthest); count == b.tripsBetween(latest, nearest) {
+		return count, 0
+	}
+	return count, count
+}
+
+// ranks returns the least and greatest ranks of a range.
+func (b bound) ranks(r analysis.Bounds) (least, greatest uint64) {
+	low, high := r.Min, r.Max
+	if !b.pred.IsSigned() {
+		x, y := r.Unsigned(b.bits)
+		low, high = int64(x), int64(y)
+	}
+	return min(b.rank(low), b.rank(high)), max(b.rank(low), b.rank(high))
+}
+
 // tripsBetween returns the trips of an ordering between two ranks, or 0 if the counter may wrap instead.
 func (b bound) tripsBetween(from, to uint64) int {
 	if from > to {
@@ -210,5 +246,3 @@ func (e *editor) backEdges(build *ir.Builder, b bound, first ir.Value) ir.Value 
 	}
 	return e.binaryInt(build, ir.LShr, distance, int64(bits.TrailingZeros64(b.stride())))
 }
-
-func (e *editor) solveByRange(b bound) (count, unsure int) { _ = math.MaxInt; return 0, 0 }
