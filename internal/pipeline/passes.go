@@ -5,6 +5,8 @@ import (
 
 	"github.com/llptx/llptx/internal/kernel"
 	"github.com/llptx/llptx/internal/legalize"
+	"github.com/llptx/llptx/internal/opt/cfg"
+	"github.com/llptx/llptx/internal/opt/loop"
 	"github.com/llptx/llptx/internal/opt/sroa"
 	"github.com/llptx/llptx/internal/pass"
 )
@@ -12,6 +14,7 @@ import (
 // named is the passes that can be run by name.
 func named() []pass.Pass {
 	return []pass.Pass{
+		cfg.Simplify,
 		kernel.CheckLimits,
 		kernel.InferSpaces,
 		kernel.LowerArgs,
@@ -19,6 +22,9 @@ func named() []pass.Pass {
 		kernel.PlaceVariables,
 		kernel.SeparateEntries,
 		legalize.Pass,
+		loop.Optimise,
+		loop.Unroll,
+		loop.UnrollFull,
 		sroa.Pass,
 		sweep,
 	}

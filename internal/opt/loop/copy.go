@@ -5,7 +5,6 @@ import (
 
 	"github.com/llptx/llptx/internal/opt/cfg"
 	"github.com/llptx/llptx/internal/opt/rewire"
-	"github.com/llptx/llptx/internal/opt/simplify"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
@@ -200,7 +199,7 @@ func (u *unroller) copyInst(v ir.Value, into ir.Block) {
 		for _, arg := range f.Args(v) {
 			u.args = append(u.args, c.Value(arg))
 		}
-		if known := simplify.Existing(u.c, f, f.Inst(v), u.args); known != ir.NoValue {
+		if known := u.existing(f.Inst(v), u.args); known != ir.NoValue {
 			c.Map(v, known)
 			return
 		}

@@ -1,7 +1,7 @@
 package loop
 
 import (
-	"github.com/llptx/llptx/internal/opt/simplify"
+	"github.com/llptx/llptx/internal/opt/fold"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -154,7 +154,7 @@ func (e *editor) atStart(build *ir.Builder, v ir.Value) ir.Value {
 
 // emit adds an instruction, unless it comes to a value that exists.
 func (e *editor) emit(build *ir.Builder, in ir.Inst, args ...ir.Value) ir.Value {
-	if v := simplify.Existing(e.c, e.f, &in, args); v != ir.NoValue {
+	if v := e.existing(&in, args); v != ir.NoValue {
 		return v
 	}
 	return build.Emit(in, args...)
@@ -174,4 +174,14 @@ func (e *editor) advance(build *ir.Builder, x, by ir.Value) ir.Value {
 		return e.emit(build, ir.Inst{Op: ir.GEP, Type: t, Elem: ir.I8}, x, by)
 	}
 	return e.binary(build, ir.Add, x, by)
+}
+
+// existing returns the constant that an instruction would equal, or NoValue.
+func (e *editor) existing(in *ir.Inst, args []ir.Value) ir.Value {
+	for _, arg := range args {
+		if !arg.IsConst() {
+			return ir.NoValue
+		}
+	}
+	return fold.For(e.f, e.c.Config).Inst(in, args)
 }
