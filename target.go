@@ -72,10 +72,8 @@ func (j *job) checkTriple(m *ir.Module) error {
 	switch {
 	case j.goal == toIR || j.opts.AnyTriple || arch == "" || arch == "nvptx64":
 		return nil
-	case arch == "spir64" || arch == "spirv64":
-		if j.goal == toReport {
-			return nil
-		}
+	case j.goal == toReport && (arch == "spir64" || arch == "spirv64" || link.IsAMDGPU(m)):
+		return nil
 	case arch == "nvptx":
 		return fmt.Errorf("the target %q has 32-bit addresses, which CUDA 12 no longer runs", m.Triple)
 	}

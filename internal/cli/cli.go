@@ -74,7 +74,7 @@ The exit status is 0 when done, 1 for refused input or a failed run, and 2 for w
 	root.PersistentFlags().Var(&out.format, "diagnostics", "how to write messages: text, or json (one object a line)")
 	root.AddCommand(
 		compileCommand(out), llcCommand(out), linkCommand(out), optCommand(out), upgradeCommand(out),
-		verifyCommand(out), runCommand(out), targetsCommand(), versionCommand(),
+		verifyCommand(out), inspectCommand(out), runCommand(out), targetsCommand(), versionCommand(),
 	)
 	return root
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/internal/scratch"
@@ -96,6 +97,8 @@ func (l *lowerer) lower(c *pass.Context, f *ir.Func, others *callees) []Lowering
 		target.PTX = max(target.PTX, cvtaParam.PTX)
 	}
 	l.c, l.f, l.others, l.generic = c, f, others, target.Meets(cvtaParam)
+	l.bounds = pass.Scratch[analysis.Values](c)
+	l.bounds.Reset(f)
 
 	wasValue := make([]bool, f.NumParams())
 	l.immutable = scratch.Zeroed(l.immutable, f.NumParams())
@@ -172,8 +175,9 @@ func (l *lowerer) lowerParam(i int) Lowering {
 		return lowering
 	}
 	lowering.Kind, lowering.Copied = Copy, object.size
+	slot := copyToStack(&b, object, span{0, object.size}, t)
 	l.keepOutOfParamSpace()
-	f.ReplaceUses(param, copyToStack(&b, object, span{0, object.size}, t))
+	f.ReplaceUses(param, slot)
 	return lowering
 }
 
@@ -198,6 +202,7 @@ type object struct {
 // readInPlace makes the remaining uses of an object, none of which writes, use its source.
 func (l *lowerer) readInPlace(b *ir.Builder, o object) {
 	f := l.f
+	source := b.Cast(ir.AddrSpaceCast, o.source, f.Type(o.root)) // first, since b may stand before a marker
 	for _, u := range l.uses {
 		p := pointer{}
 		if f.Op(u.user) != ir.Removed {
@@ -213,7 +218,7 @@ func (l *lowerer) readInPlace(b *ir.Builder, o object) {
 			weakenRead(f, u, o)
 		}
 	}
-	f.ReplaceUses(o.root, b.Cast(ir.AddrSpaceCast, o.source, f.Type(o.root)))
+	f.ReplaceUses(o.root, source)
 }
 
 // weakenRead fits a read to memory that never changes, and that may be less aligned than the object was.

@@ -35,6 +35,14 @@ func (s Shape) volume() uint64 {
 	return product
 }
 
+// First returns the extent along x, or 0 if none was stated.
+func (s Shape) First() uint32 {
+	if s == nil {
+		return 0
+	}
+	return s[0]
+}
+
 func (s Shape) String() string { return string(s.appendTo(nil)) }
 
 func (s Shape) appendTo(dst []byte) []byte {

@@ -59,7 +59,8 @@ type tracer struct {
 	uses     []use
 	foreign  bool // whether any pointer is
 	// bounds, if set, gives the ranges of indices. Without it only constant offsets are known.
-	stack []ir.Value
+	bounds *analysis.Values
+	stack  []ir.Value
 }
 
 // maxChain is the longest chain of GEPs along which offsets are tracked.
@@ -165,10 +166,23 @@ func (t *tracer) termOffsets(term ir.GEPTerm, flags ir.Flags) span {
 		}
 		return span{term.Offset, term.Offset + 1}
 	}
+	offsets := unknown
 	if flags.Has(ir.InBounds | ir.NoUnsignedWrap) {
-		unknown.lo = 0
+		offsets.lo = 0
 	}
-	return unknown
+	if t.bounds == nil || t.f.Kind(t.f.Type(term.Index)) != ir.IntKind || t.f.Bits(t.f.Type(term.Index)) > 64 || term.Scale > maxScale {
+		return offsets
+	}
+	// Without inbounds, a product that has only one small bound may wrap.
+	index := t.bounds.Of(term.Index)
+	hasLow, hasHigh := index.Min >= -maxIndex && index.Min <= maxIndex, index.Max >= -maxIndex && index.Max <= maxIndex
+	if hasLow && (hasHigh || flags.Has(ir.InBounds)) {
+		offsets.lo = max(offsets.lo, index.Min*term.Scale)
+	}
+	if hasHigh && (hasLow || flags.Has(ir.InBounds)) {
+		offsets.hi = max(index.Max*term.Scale, offsets.lo) + 1
+	}
+	return offsets
 }
 
 // onlyMeasured reports whether an address as an integer is only compared, or subtracted
