@@ -178,10 +178,5 @@ func (e *editor) advance(build *ir.Builder, x, by ir.Value) ir.Value {
 
 // existing returns the constant that an instruction would equal, or NoValue.
 func (e *editor) existing(in *ir.Inst, args []ir.Value) ir.Value {
-	for _, arg := range args {
-		if !arg.IsConst() {
-			return ir.NoValue
-		}
-	}
 	return fold.For(e.f, e.c.Config).Inst(in, args)
 }
