@@ -2,6 +2,7 @@
 //
 // Reading a module decodes its types, globals and metadata, and only notes where each
 // function's body is. Bodies are decoded on demand, and may be decoded concurrently.
+// A [Library] puts off its types and globals as well.
 // Typed pointers become opaque, old attributes take their present form, and calls to
 // llvm.dbg.* become debug records; the rest of upgrading is package upgrade's.
 package bitcode
@@ -30,22 +31,27 @@ func Is(data []byte) bool {
 	return bytes.HasPrefix(data, []byte(magic)) || bytes.HasPrefix(data, []byte(wrapperMagic))
 }
 
-// reader holds what a module's bodies are decoded against. It does not change after [Read].
+// reader holds what a module's bodies are decoded against. Unless it is lazy, it does not
+// change after [Read].
 type reader struct {
 	*ir.Context
+	stream
+	outline
 	module    *ir.Module
 	file      *diag.File
 	diags     *diag.List
 	keepNames bool
+	isLazy    bool // it belongs to a [Library]
 
 	producer  string
 	hasStrtab bool
 	strtab    string
-	shared    [numBlockIDs][]abbrev // what the block-information block gives to each kind of block
 
 	types       []typeEntry
 	attrLists   []attrList
-	values      []ir.Value // globals, then constants
+	values      []ir.Value     // a gap for each global, then the constants
+	unfinished  []*globalEntry // the globals that are declared and still lack their properties
+	fresh       []*ir.Global   // for [Library.Added]
 	metadata    []mdEntry
 	attachKinds map[uint64]string
 	bundleTags  []string
@@ -56,13 +62,23 @@ type reader struct {
 
 // Read decodes all of a file but its function bodies, which [ir.Global.Load] decodes.
 // It returns nil after reporting an error.
-func Read(c *ir.Context, file *diag.File, diags *diag.List, keepNames bool) (m *ir.Module) {
-	file.Binary = true
-	r := &reader{Context: c, module: c.NewModule(), file: file, diags: diags, keepNames: keepNames}
-	r.module.Pos, r.module.SourceName = file.Pos(0), file.Name
-	defer func() { r.report(recover(), r.module.Pos, "") }()
-	r.readFile(unwrap(file.Data))
+func Read(c *ir.Context, file *diag.File, diags *diag.List, keepNames bool) *ir.Module {
+	r := &reader{Context: c, file: file, diags: diags, keepNames: keepNames}
+	if !r.read() {
+		return nil
+	}
+	r.module.RemoveGlobals(func(g *ir.Global) bool { return debugRecordKind(g) >= 0 })
 	return r.module
+}
+
+func (r *reader) read() (ok bool) {
+	r.file.Binary = true
+	r.module = r.NewModule()
+	r.module.Pos, r.module.SourceName = r.file.Pos(0), r.file.Name
+	defer func() { r.report(recover(), r.module.Pos, "") }()
+	r.stream.data = unwrap(r.file.Data)
+	r.readFile()
+	return true
 }
 
 // unwrap returns the stream inside a wrapper header, or data itself if it has none.
@@ -78,32 +94,33 @@ func unwrap(data []byte) []byte {
 }
 
 // readFile reads the top-level blocks. The module comes last, since its names follow it.
-func (r *reader) readFile(data []byte) {
-	check(bytes.HasPrefix(data, []byte(magic)), "it does not start with the magic number")
+func (r *reader) readFile() {
+	check(bytes.HasPrefix(r.stream.data, []byte(magic)), "it does not start with the magic number")
 	const leastBlock = 12 * 8 // what is shorter is padding
-	top := cursor{bits: bits{data: data, pos: uint64(len(magic)) * 8, end: uint64(len(data)) * 8}, idWidth: 2}
-	var module *cursor
+	top := r.enter(span{start: uint64(len(magic)) * 8, end: uint64(len(r.stream.data)) * 8, id: numBlockIDs, idWidth: 2})
+	var module *span
 	for top.pos+leastBlock <= top.end {
 		id := top.fixed(top.idWidth)
 		if id == endBlock && module != nil {
 			break // padded with zeros
 		}
 		check(id == enterBlock, "it has a record outside any block")
-		switch block, inner := top.subBlock(&r.shared); {
-		case block == identificationBlock:
+		block := top.subBlock()
+		switch inner := r.enter(block); {
+		case block.id == identificationBlock:
 			r.readIdentification(&inner)
-		case block == moduleBlock && module != nil:
+		case block.id == moduleBlock && module != nil:
 			unsupported("a file of several modules")
-		case block == moduleBlock:
-			module = &inner
-		case block == strtabBlock:
+		case block.id == moduleBlock:
+			module = &block
+		case block.id == strtabBlock:
 			for rec := range inner.records() {
 				r.strtab = string(rec.blob)
 			}
 		}
 	}
 	check(module != nil, "it holds no module")
-	r.readModule(module)
+	r.readModule(*module)
 }
 
 func (r *reader) readIdentification(block *cursor) {

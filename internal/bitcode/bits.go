@@ -53,6 +53,22 @@ func (b *bits) vbr(width uint8) uint64 {
 	panic(fault{damaged, "a number has more than 64 bits"})
 }
 
+// vbrs fills numbers as [bits.vbr] would, loading once for each run that takes one chunk apiece.
+func (b *bits) vbrs(numbers []uint64, width uint8) {
+	step := uint64(width & 63)
+	more := uint64(1) << ((step - 1) & 63)
+	for i := 0; i < len(numbers); {
+		word, used := b.peek(), uint64(0)
+		for ; i < len(numbers) && word&more == 0 && used+step <= 56; i++ {
+			numbers[i], word, used = word&(more-1), word>>step, used+step
+		}
+		if b.pos += used; i < len(numbers) {
+			numbers[i] = b.vbr(width)
+			i++
+		}
+	}
+}
+
 func (b *bits) alignToWord() { b.pos = (b.pos + 31) &^ 31 }
 
 // need checks that n more items of a width are left, before memory is set aside for them.

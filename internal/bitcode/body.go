@@ -9,11 +9,11 @@ import (
 // body is a function's block, not yet decoded.
 type body struct {
 	reader *reader
-	block  *cursor
+	block  span
 }
 
 // BodySize estimates how many bytes the body would have as text.
-func (b *body) BodySize(*ir.Global) int { return int(b.block.end-b.block.pos) * 3 / 4 }
+func (b *body) BodySize(*ir.Global) int { return int(b.block.end-b.block.start) * 3 / 4 }
 
 // ReadBody implements [ir.BodySource].
 func (b *body) ReadBody(f *ir.Func) (ok bool) {
@@ -24,8 +24,11 @@ func (b *body) ReadBody(f *ir.Func) (ok bool) {
 		d = &decoder{mdReader: mdReader{reader: r, isBody: true}}
 		d.values = &d.table
 	}
-	d.decode(f, *b.block)
+	d.decode(f, r.enter(b.block))
 	r.decoders.Put(d)
+	if r.isLazy {
+		r.finishGlobals()
+	}
 	return true
 }
 
@@ -56,7 +59,7 @@ type decoder struct {
 const firstEarly ir.Value = 1 << 29
 
 func (d *decoder) decode(f *ir.Func, block cursor) {
-	d.f, d.table = f, valueTable{d.reader.values, d.table.own[:0]}
+	d.f, d.table = f, valueTable{d.reader, d.reader.values, d.table.own[:0]}
 	d.numBlocks, d.block, d.loc = 0, ir.NoBlock, ir.NoMD
 	d.own, d.insts, d.early, d.records = d.own[:0], d.insts[:0], d.early[:0], d.records[:0]
 	for i := range f.NumParams() {
@@ -65,7 +68,7 @@ func (d *decoder) decode(f *ir.Func, block cursor) {
 	block.ops = d.spareOps[0]
 	for entry := block.next(); entry != endBlock; entry = block.next() {
 		if entry == enterBlock {
-			d.readInnerBlock(block.subBlock(&d.shared))
+			d.readInnerBlock(block.subBlock())
 			continue
 		}
 		d.rest, d.args, d.targets = block.ops, d.args[:0], d.targets[:0]
@@ -95,9 +98,10 @@ func (d *decoder) declareBlocks(in *bits) {
 	d.block = d.f.Entry()
 }
 
-func (d *decoder) readInnerBlock(id blockID, block cursor) {
+func (d *decoder) readInnerBlock(inner span) {
+	block := d.enter(inner)
 	block.ops = d.spareOps[1]
-	switch id {
+	switch inner.id {
 	case constantsBlock:
 		d.readConstants(&block, &d.table)
 	case metadataBlock:

@@ -47,6 +47,7 @@ const (
 
 // valueTable numbers the values of a module, and after them those of one function.
 type valueTable struct {
+	reader     *reader
 	outer, own []ir.Value
 }
 
@@ -54,6 +55,9 @@ func (t *valueTable) len() uint64 { return uint64(len(t.outer) + len(t.own)) }
 
 // at returns the value of an ID, or NoValue if that is still to come.
 func (t *valueTable) at(id uint64) ir.Value {
+	if id < uint64(len(t.reader.globals)) {
+		return t.reader.global(id)
+	}
 	if id < uint64(len(t.outer)) {
 		return t.outer[id]
 	}

@@ -101,12 +101,13 @@ func text(ops []uint64) string {
 	return b.String()
 }
 
-// cursor reads the entries of one block. A copy of one that has not started can be read again.
+// cursor reads the entries of one block.
 type cursor struct {
 	bits
-	idWidth uint8
-	abbrevs []abbrev
-	record  // the latest, which the next one overwrites
+	idWidth  uint8
+	abbrevs  []abbrev
+	record          // the latest, which the next one overwrites
+	recordAt uint64 // where that starts
 }
 
 // next reads up to the next record or inner block, and returns plainRecord, enterBlock or
@@ -114,6 +115,7 @@ type cursor struct {
 func (c *cursor) next() uint64 {
 	for {
 		check(c.pos < c.end, "a block has no end")
+		c.recordAt = c.pos
 		switch id := c.fixed(c.idWidth); id {
 		case endBlock, enterBlock:
 			return id
@@ -136,7 +138,7 @@ func (c *cursor) records() iter.Seq[*record] {
 	return func(yield func(*record) bool) {
 		for entry := c.next(); entry != endBlock; entry = c.next() {
 			if entry == enterBlock {
-				c.subBlock(nil)
+				c.subBlock()
 			} else if !yield(&c.record) {
 				return
 			}
@@ -144,36 +146,56 @@ func (c *cursor) records() iter.Seq[*record] {
 	}
 }
 
-// subBlock steps over an inner block and returns a cursor at its start.
-func (c *cursor) subBlock(shared *[numBlockIDs][]abbrev) (blockID, cursor) {
+// span is where a block lies in the stream, in bits.
+type span struct {
+	start, end uint64
+	id         blockID
+	idWidth    uint8
+}
+
+// subBlock steps over an inner block.
+func (c *cursor) subBlock() span {
 	id, width := blockID(c.vbr(8)), c.vbr(4)
 	check(2 <= width && width <= widestField, "a block's header is wrong")
 	c.alignToWord()
 	words := c.fixed(32)
 	c.need(words, 32)
-	inner := cursor{bits: bits{data: c.data, pos: c.pos, end: c.pos + words*32}, idWidth: uint8(width)}
-	if shared != nil && id < numBlockIDs {
-		inner.abbrevs = slices.Clip(shared[id])
-	}
+	inner := span{start: c.pos, end: c.pos + words*32, id: id, idWidth: uint8(width)}
 	c.pos = inner.end
-	return id, inner
+	return inner
+}
+
+// stream is the bits of a file, and what its block-information block gives to each kind of block.
+type stream struct {
+	data   []byte
+	shared [numBlockIDs][]abbrev
+}
+
+// enter returns a cursor at the start of a block.
+func (s *stream) enter(block span) cursor {
+	c := cursor{bits: bits{data: s.data, pos: block.start, end: block.end}, idWidth: block.idWidth}
+	if block.id < numBlockIDs {
+		c.abbrevs = slices.Clip(s.shared[block.id])
+	}
+	return c
 }
 
 // readInfo reads the block-information block, whose abbreviations are for other blocks.
-func (c *cursor) readInfo(shared *[numBlockIDs][]abbrev) {
+func (s *stream) readInfo(block span) {
 	const setBlockCode = 1
+	c := s.enter(block)
 	subject := uint64(numBlockIDs)
 	for {
 		entry := c.next()
 		if subject < numBlockIDs {
-			shared[subject] = append(shared[subject], c.abbrevs...)
+			s.shared[subject] = append(s.shared[subject], c.abbrevs...)
 		}
 		c.abbrevs = c.abbrevs[:0]
 		switch {
 		case entry == endBlock:
 			return
 		case entry == enterBlock:
-			c.subBlock(nil)
+			c.subBlock()
 		case c.code == setBlockCode:
 			subject = c.op(0)
 		}
@@ -201,10 +223,8 @@ func (c *cursor) readAbbrev() abbrev {
 			}
 		case char6Field:
 			f.width = 6
-		case arrayField:
-			check(i > 0 && i == len(fields)-2, wrong)
 		default:
-			check(f.encoding == blobField && i > 0 && i == len(fields)-1 && fields[i-1].encoding != arrayField, wrong)
+			check((f.encoding == arrayField || f.encoding == blobField) && i > 0, wrong)
 		}
 	}
 	return fields
@@ -212,9 +232,10 @@ func (c *cursor) readAbbrev() abbrev {
 
 func (c *cursor) readAbbreviated(fields abbrev) {
 	c.code, c.ops, c.blob = c.scalar(fields[0]), c.ops[:0], nil
-	for _, f := range fields[1:] {
+	for i, f := range fields[1:] {
 		switch f.encoding {
-		case arrayField:
+		case arrayField: // checked only here, because Zig defines some that it never uses
+			check(i+3 == len(fields), "an array is not at the end of its record")
 			c.readArray(fields[len(fields)-1])
 			return
 		case blobField:
@@ -243,12 +264,14 @@ func (c *cursor) readArray(elem field) {
 			elems[i] = c.fixed(elem.width)
 		}
 	case vbrField:
+		c.vbrs(elems, elem.width)
+	case char6Field:
 		for i := range elems {
-			elems[i] = c.vbr(elem.width)
+			elems[i] = uint64(char6[c.fixed(6)&63])
 		}
 	default:
 		for i := range elems {
-			elems[i] = c.scalar(elem)
+			elems[i] = elem.literal
 		}
 	}
 }

@@ -58,7 +58,7 @@ func (r *reader) readTypes(block *cursor) {
 			r.types = append(r.types, typeEntry{record: kept.keep(rec)})
 		}
 	}
-	for id := range r.types {
+	for id := 0; id < len(r.types) && !r.isLazy; id++ {
 		r.buildType(uint64(id), 0)
 	}
 }
@@ -161,7 +161,7 @@ func alignment(n uint64) ir.Align {
 // typeAt returns the type of an ID.
 func (r *reader) typeAt(id uint64) ir.Type {
 	e := pick(r.types, id, "type")
-	if e.built == ir.NoType {
+	if e.built == ir.NoType && r.buildType(id, 0).built == ir.NoType {
 		unsupported("%s", e.refusal)
 	}
 	return e.built

@@ -59,7 +59,7 @@ func libdeviceName(r routine) string { return libdevicePrefix + r.math + cSuffix
 func (l *linker) findRoutine(f *ir.Func, r routine) *ir.Global {
 	g := l.libFun(r.name)
 	if g == nil && r.math != "" {
-		g = l.vendorRoutine(f.Module(), r)
+		g = l.vendorRoutine(l.unitOf(f.Owner), r)
 	}
 	if g == f.Owner {
 		return nil
@@ -67,8 +67,8 @@ func (l *linker) findRoutine(f *ir.Func, r routine) *ir.Global {
 	return g
 }
 
-// vendorRoutine returns the function of libdevice or ocml for r, or a stand-in that m defines.
-func (l *linker) vendorRoutine(m *ir.Module, r routine) *ir.Global {
+// vendorRoutine returns the function of libdevice or ocml for r, or a stand-in that u defines.
+func (l *linker) vendorRoutine(u *unit, r routine) *ir.Global {
 	name := libdeviceName(r)
 	if l.amdgpu {
 		if r.params[0] != ir.Double || r.need != required || r.outs != nil {
@@ -76,7 +76,7 @@ func (l *linker) vendorRoutine(m *ir.Module, r routine) *ir.Global {
 		}
 		name = "__ocml_" + r.math + "_f64"
 	}
-	if g := m.Lookup(name); g != nil && g.Linkage.IsLocal() {
+	if g := l.lookup(u, name); g != nil && g.Linkage.IsLocal() {
 		return g
 	}
 	if r.need == fallback {

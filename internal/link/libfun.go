@@ -18,7 +18,8 @@ func isLibFun(g *ir.Global) bool {
 
 // markLibFuns gives the attribute to the functions that the options or the source's
 // annotations name. Those annotations go, since they would keep the functions alive.
-func (l *linker) markLibFuns(m *ir.Module) {
+func (l *linker) markLibFuns(u *unit) {
+	m := u.module
 	mark := func(g *ir.Global) bool {
 		ok := g != nil && g.Kind == ir.Function && !g.IsDeclaration()
 		if ok {
@@ -27,7 +28,7 @@ func (l *linker) markLibFuns(m *ir.Module) {
 		return ok
 	}
 	for _, name := range l.LibFuns {
-		mark(m.Lookup(name))
+		mark(l.lookup(u, name))
 	}
 	if list := m.Lookup(annotationsList); list != nil && list.Linkage == ir.Appending {
 		dropEntries(list, func(entry ir.Value) bool {

@@ -38,8 +38,9 @@ type Source struct {
 // unit is a source and what the link has made of it.
 type unit struct {
 	Source
-	module *ir.Module // nil until it is opened, and if that fails
-	flags  []ir.MD    // its module flags, before any are merged into them
+	module *ir.Module       // nil until it is opened, and if that fails
+	lazy   *bitcode.Library // set if the module gains its globals as they are needed
+	flags  []ir.MD          // its module flags, before any are merged into them
 	opened bool
 	used   bool // of a library: something has been taken from it
 }
@@ -56,7 +57,7 @@ func (l *linker) open(u *unit) *ir.Module {
 		return nil
 	}
 	u.module, u.flags, l.units[m] = m, m.NamedNodes(flagsName), u
-	l.markLibFuns(m)
+	l.markLibFuns(u)
 	return m
 }
 
@@ -92,10 +93,47 @@ func (l *linker) decode(u *unit) *ir.Module {
 	switch {
 	case file == nil:
 		return nil
-	case bitcode.Is(data):
+	case !bitcode.Is(data):
+		return irtext.Read(l.ir, file, l.diags, irtext.Options{KeepNames: l.KeepNames})
+	case u.Role == Input || l.KeepLibFuns:
 		return bitcode.Read(l.ir, file, l.diags, l.KeepNames)
 	}
-	return irtext.Read(l.ir, file, l.diags, irtext.Options{KeepNames: l.KeepNames})
+	if u.lazy = bitcode.ReadLibrary(l.ir, file, l.diags, l.KeepNames); u.lazy == nil {
+		return nil
+	}
+	return u.lazy.Module
+}
+
+// lookup returns the global of a name in an open unit, or nil.
+func (l *linker) lookup(u *unit, name string) *ir.Global {
+	if u.lazy != nil {
+		u.lazy.Declare(name)
+		if !l.admit(u) {
+			return nil
+		}
+	}
+	return u.module.Lookup(name)
+}
+
+// admit upgrades and verifies the globals that a lazy unit has gained. It reports whether the
+// link is still free of errors.
+func (l *linker) admit(u *unit) bool {
+	if added := u.lazy.Added(); len(added) > 0 && !l.diags.Failed() {
+		for _, g := range added {
+			upgrade.Global(g, l.diags)
+		}
+		verify.Globals(l.ir, added, l.diags)
+	}
+	return !l.diags.Failed()
+}
+
+// decodeLazyBodies decodes the bodies that add to their modules, and so cannot be decoded in parallel.
+func (l *linker) decodeLazyBodies(bodies []body) {
+	for _, b := range bodies {
+		if u := l.unitOf(b.g); u.lazy != nil && (!b.g.Load() || !l.admit(u)) {
+			return
+		}
+	}
 }
 
 // loadBody decodes, upgrades and verifies a function's body. It reports whether the link

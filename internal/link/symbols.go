@@ -184,8 +184,8 @@ func (l *linker) definition(name string) *ir.Global {
 
 // definedIn opens a unit and returns its definition of a name, or nil.
 func (l *linker) definedIn(u *unit, name string) *ir.Global {
-	if m := l.open(u); m != nil {
-		if g := m.Lookup(name); g != nil && strengthOf(g) > copied {
+	if l.open(u) != nil {
+		if g := l.lookup(u, name); g != nil && strengthOf(g) > copied {
 			return g
 		}
 	}

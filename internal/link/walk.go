@@ -21,6 +21,7 @@ type sizer interface{ BodySize(*ir.Global) int }
 
 const (
 	typicalBody       = 4 << 10  // the size taken for a body whose source cannot tell
+	decodedInst       = 16       // what is left to do for an instruction that is already decoded
 	leastParallelWork = 32 << 10 // less is done before another thread has woken
 )
 
@@ -57,6 +58,9 @@ func (l *linker) walk() error {
 			l.reachAll(s.found, g)
 		}
 		l.queue = l.queue[:0]
+		if l.decodeLazyBodies(wave); l.diags.Failed() {
+			break
+		}
 		if err := l.eachBody(wave, l.prepare); err != nil {
 			return err
 		}
@@ -130,6 +134,8 @@ func (l *linker) eachBody(bodies []body, work func(worker int, b *body)) error {
 		jobs[i] = job{&bodies[i], typicalBody}
 		if source, ok := bodies[i].g.Source.(sizer); ok {
 			jobs[i].size = source.BodySize(bodies[i].g)
+		} else if f := bodies[i].g.Body; f != nil {
+			jobs[i].size = f.NumValues() * decodedInst
 		}
 		total += jobs[i].size
 	}

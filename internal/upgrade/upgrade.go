@@ -9,6 +9,9 @@ import (
 // Module upgrades all of m but its function bodies. It runs before any body is loaded.
 func Module(m *ir.Module, diags *diag.List) {}
 
+// Global upgrades a global that was added to its module after [Module] ran.
+func Global(g *ir.Global, diags *diag.List) {}
+
 // Body upgrades a body that has not been verified. It may run concurrently for different bodies.
 func Body(f *ir.Func, diags *diag.List) {}
 

@@ -9,9 +9,27 @@ import (
 // loaded. It reports whether they are valid.
 func Module(m *ir.Module, diags *diag.List) bool {
 	v := acquire(m.Context, diags)
+	v.checkGlobals(m.Globals())
+	v.pos = m.Pos
+	for _, named := range m.Named {
+		for _, md := range named.Nodes {
+			v.checkMDHandle(md)
+		}
+	}
+	return v.release()
+}
+
+// Globals is [Module] for globals that were added to a module after it was checked.
+func Globals(c *ir.Context, globals []*ir.Global, diags *diag.List) bool {
+	v := acquire(c, diags)
+	v.checkGlobals(globals)
+	return v.release()
+}
+
+func (v *verifier) checkGlobals(globals []*ir.Global) {
 	v.function = ""
 	var aliases []*ir.Global
-	for _, g := range m.Globals() {
+	for _, g := range globals {
 		v.pos = g.Pos
 		if v.checkGlobal(g) && g.Kind == ir.Alias {
 			aliases = append(aliases, g)
@@ -20,13 +38,6 @@ func Module(m *ir.Module, diags *diag.List) bool {
 	if v.errors == 0 && len(aliases) > 0 {
 		v.checkAliases(aliases)
 	}
-	v.pos = m.Pos
-	for _, named := range m.Named {
-		for _, md := range named.Nodes {
-			v.checkMDHandle(md)
-		}
-	}
-	return v.release()
 }
 
 func (v *verifier) checkGlobal(g *ir.Global) bool {
