@@ -125,6 +125,8 @@ func (as *Aliases) IsInvariant(l *Location) bool { return l.invariant || as.IsCo
 type Iterations struct {
 	Loops *Loops
 	Loop  Loop
+	// NewScopes says that any noalias scope may begin anew between them.
+	NewScopes bool
 }
 
 func (it Iterations) varies(f *ir.Func, v ir.Value) bool {

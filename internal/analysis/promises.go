@@ -153,7 +153,7 @@ func (as *Aliases) scopesExclude(scopes, noAlias ir.MD, it Iterations) bool {
 	}
 	holds := func(scope ir.MDField) bool {
 		at, declared := as.scopes.at[scope.Ref]
-		return slices.Contains(excluded, scope) && (!declared || at != ir.NoValue && !it.varies(f, at))
+		return slices.Contains(excluded, scope) && (!declared || at != ir.NoValue && !it.NewScopes && !it.varies(f, at))
 	}
 	return slices.ContainsFunc(ours, func(first ir.MDField) bool {
 		domain := f.MDOperand(first.Ref, 1)

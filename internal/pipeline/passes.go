@@ -7,6 +7,7 @@ import (
 	"github.com/llptx/llptx/internal/legalize"
 	"github.com/llptx/llptx/internal/opt/cfg"
 	"github.com/llptx/llptx/internal/opt/loop"
+	"github.com/llptx/llptx/internal/opt/memory"
 	"github.com/llptx/llptx/internal/opt/sroa"
 	"github.com/llptx/llptx/internal/pass"
 )
@@ -22,6 +23,7 @@ func named() []pass.Pass {
 		kernel.PlaceVariables,
 		kernel.SeparateEntries,
 		legalize.Pass,
+		memory.Pass,
 		loop.Optimise,
 		loop.Unroll,
 		loop.UnrollFull,

@@ -1,0 +1,188 @@
+package memory
+
+import (
+	"slices"
+
+	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/scratch"
+	"github.com/llptx/llptx/ir"
+)
+
+// Limits on one search.
+const (
+	maxSources = 24
+	maxBlocks  = 128
+	maxWrites  = 320
+)
+
+// Sources are filed under each granule of their root that they touch, or if large under one key.
+const (
+	granuleBits  = 4
+	maxFiledSize = 64
+	largeSources = -1 << 63
+)
+
+// history is what a walk over a function has seen of its memory: the writes of each block,
+// and the accesses after which the content of some bytes is known.
+type history struct {
+	f       *ir.Func
+	dom     *analysis.Dominators // nil until a search leaves its block
+	aliases analysis.Aliases
+
+	writes      []write
+	seen, ahead scratch.Map[ir.Block, span] // the writes of blocks visited, and of others that a search met
+	foreseen    []write
+
+	sources []source // from 1
+	buckets []sourceID
+}
+
+// write is an instruction that may change memory.
+type write struct {
+	analysis.Location // of a plain store
+	inst              ir.Value
+	plain             bool
+}
+
+// span is a run of writes.
+type span struct{ start, end uint32 }
+
+// point is a place in a block: the one just before history.writes[writes].
+type point struct {
+	block  ir.Block
+	writes uint32
+}
+
+type sourceID uint32
+
+// source says that at a point some bytes hold what a load, store, memset or memcpy read or wrote.
+type source struct {
+	offset, size, granule int64
+	root                  analysis.Root
+	inst                  ir.Value
+	at                    point
+	next                  sourceID // an earlier one with the same hash
+}
+
+func (h *history) reset(f *ir.Func) {
+	const firstBuckets = 16
+	h.f, h.dom = f, nil
+	h.aliases.Reset(f)
+	h.writes, h.foreseen, h.sources = h.writes[:0], h.foreseen[:0], append(h.sources[:0], source{})
+	h.buckets = scratch.Zeroed(h.buckets, firstBuckets)
+	h.seen.Clear()
+	h.ahead.Clear()
+}
+
+// here returns the point that the walk has reached in a block.
+func (h *history) here(b ir.Block) point {
+	n := uint32(len(h.writes))
+	if !h.seen.Has(b) {
+		h.seen.Set(b, span{n, n})
+	}
+	return point{b, n}
+}
+
+func (h *history) addWrite(b ir.Block, w write) {
+	h.writes = append(h.writes, w)
+	h.seen.At(b).end = uint32(len(h.writes))
+}
+
+func (h *history) describe(v ir.Value) write {
+	if isPlain(h.f, v, ir.Store) {
+		return write{h.aliases.Of(v), v, true}
+	}
+	return write{inst: v}
+}
+
+// isPlain reports whether v is an access of the given kind, neither volatile nor atomic.
+func isPlain(f *ir.Func, v ir.Value, op ir.Op) bool {
+	return f.Op(v) == op && !analysis.EffectsOf(f, v).Has(analysis.Ordered)
+}
+
+// writesOf returns all the writes of a block, of which the walk may have seen only some.
+func (h *history) writesOf(b ir.Block, finished bool) []write {
+	if s := h.seen.Get(b); finished && h.seen.Has(b) {
+		return h.writes[s.start:s.end]
+	}
+	if !h.ahead.Has(b) {
+		start := len(h.foreseen)
+		for v := range h.f.InstsIn(b) {
+			if analysis.EffectsOf(h.f, v).Has(analysis.Writes) {
+				h.foreseen = append(h.foreseen, h.describe(v))
+			}
+		}
+		h.ahead.Set(b, span{uint32(start), uint32(len(h.foreseen))})
+	}
+	s := h.ahead.Get(b)
+	return h.foreseen[s.start:s.end]
+}
+
+// writesBefore and writesAfter return the writes of a point's block on one side of it.
+func (h *history) writesBefore(p point) []write { return h.writes[h.seen.Get(p.block).start:p.writes] }
+func (h *history) writesAfter(p point) []write  { return h.writes[p.writes:h.seen.Get(p.block).end] }
+
+// spare reports whether some writes leave a location alone. Each costs one of the budget.
+func (h *history) spare(writes []write, l *analysis.Location, it analysis.Iterations, budget *int) bool {
+	if *budget -= len(writes); *budget < 0 {
+		return false
+	}
+	for i := len(writes) - 1; i >= 0; i-- {
+		w := &writes[i]
+		if w.plain && h.aliases.MayAlias(&w.Location, l, it) || !w.plain && h.aliases.Access(w.inst, l, it)&ir.Writes != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (h *history) bucket(root analysis.Root, granule int64) *sourceID {
+	const golden = 0x9E3779B97F4A7C15
+	return &h.buckets[(uint64(root)*golden+uint64(granule))*golden>>32&uint64(len(h.buckets)-1)]
+}
+
+// file adds a source under every key that a search for some of its bytes may use.
+func (h *history) file(s source) {
+	first, last := s.offset>>granuleBits, (s.offset+s.size-1)>>granuleBits
+	if s.size > maxFiledSize {
+		first, last = largeSources, largeSources
+	}
+	for s.granule = first; s.granule <= last; s.granule++ {
+		head := h.bucket(s.root, s.granule)
+		s.next, *head = *head, sourceID(len(h.sources))
+		h.sources = append(h.sources, s)
+	}
+	if len(h.sources) > len(h.buckets) {
+		h.buckets = scratch.Zeroed(h.buckets, 4*len(h.buckets))
+		for id := sourceID(1); int(id) < len(h.sources); id++ {
+			head := h.bucket(h.sources[id].root, h.sources[id].granule)
+			h.sources[id].next, *head = *head, id
+		}
+	}
+}
+
+// covering appends the latest sources that hold all the bytes of a location, the last first.
+func (h *history) covering(found []sourceID, l *analysis.Location) []sourceID {
+	for _, granule := range [...]int64{l.Offset >> granuleBits, largeSources} {
+		for id, left := *h.bucket(l.Root, granule), maxSources; id != 0 && left > 0; id = h.sources[id].next {
+			s := &h.sources[id]
+			if s.root != l.Root || s.granule != granule {
+				continue
+			}
+			left--
+			if l.Size <= s.size && uint64(l.Offset-s.offset) <= uint64(s.size-l.Size) && h.f.Op(s.inst) != ir.Removed {
+				found = append(found, id)
+			}
+		}
+	}
+	if len(found) > 1 {
+		slices.SortFunc(found, func(a, b sourceID) int { return int(b) - int(a) })
+	}
+	return found
+}
+
+// defines reports whether a block computes part of a root, which then means another address each time.
+func (h *history) defines(b ir.Block, root analysis.Root) bool {
+	base, terms := h.aliases.Parts(root)
+	return h.f.BlockOf(base) == b || slices.ContainsFunc(terms, func(t analysis.Term) bool { return h.f.BlockOf(t.Index) == b })
+}

@@ -1,0 +1,87 @@
+// Package memory removes loads whose result is known, stores that nothing reads, and copies
+// between locals. Every search has a fixed budget, and gives up when that is spent.
+package memory
+
+import (
+	"github.com/llptx/llptx/internal/pass"
+	"github.com/llptx/llptx/internal/scratch"
+	"github.com/llptx/llptx/ir"
+)
+
+// Pass does all that the package can.
+var Pass = pass.Pass{Name: "memory", Func: run}
+
+// optimizer is the state of [Pass].
+type optimizer struct {
+	*Forwarder
+	merger
+	loads   []placedLoad // those that no dominating access settles
+	stores  []ir.Value   // and memsets and memcpys
+	uses    [2][]ir.Value
+	earlier scratch.Set[ir.Value]
+	changed pass.Changed
+}
+
+type placedLoad struct {
+	load ir.Value
+	at   point
+}
+
+func run(c *pass.Context, f *ir.Func) pass.Changed {
+	if !hasTwoAccesses(f) {
+		return pass.Nothing
+	}
+	o := pass.Scratch[optimizer](c)
+	o.Forwarder, o.changed = Forward(c, f), pass.Nothing
+	o.loads, o.stores = o.loads[:0], o.stores[:0]
+	if f.Entry() == f.LastBlock() {
+		o.walk(f, f.Entry())
+	} else {
+		for _, b := range c.Dominators(f).Order() {
+			o.walk(f, b)
+		}
+		o.mergeLoads(f)
+	}
+	o.removeDeadStores()
+	o.removeCopies()
+	o.placeOnEdges()
+	return o.changed
+}
+
+func hasTwoAccesses(f *ir.Func) bool {
+	found := false
+	for v := range f.Insts() {
+		if op := f.Op(v); op == ir.Load || op == ir.Store || op == ir.Call && f.Intrinsic(v) > ir.OtherIntrinsic {
+			if found {
+				return true
+			}
+			found = true
+		}
+	}
+	return false
+}
+
+func (o *optimizer) walk(f *ir.Func, b ir.Block) {
+	for v := range f.InstsIn(b) {
+		op := f.Op(v)
+		if op < ir.Load || op > ir.Call {
+			continue
+		}
+		before := f.NumValues()
+		switch known := o.Visit(v); {
+		case known == v:
+			f.Remove(v)
+			o.changed = pass.Insts
+		case known != ir.NoValue:
+			f.Replace(v, known)
+			o.changed = pass.Insts
+		case isPlain(f, v, ir.Load):
+			o.loads = append(o.loads, placedLoad{v, o.here(b)})
+		case isPlain(f, v, ir.Store) || (isFill(f, v) || isCopy(f, v)) && isPlain(f, v, ir.Call):
+			o.stores = append(o.stores, v)
+		}
+		if f.NumValues() != before {
+			o.changed = pass.Insts
+		}
+	}
+}

@@ -1,0 +1,187 @@
+package memory
+
+import (
+	"slices"
+
+	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/opt/ssa"
+	"github.com/llptx/llptx/internal/pass"
+	"github.com/llptx/llptx/internal/scratch"
+	"github.com/llptx/llptx/ir"
+)
+
+// How far a load may move up to get out of a loop.
+const maxHoistSteps = 256
+
+// merger is the state of [optimizer.mergeLoads].
+type merger struct {
+	ssa    ssa.Builder
+	latest scratch.Map[ir.Block, sourceID]
+	ends   []blockValue
+	merged []ir.Value
+	onEdge []edgeLoad
+}
+
+// blockValue is what a location holds at the end of a block.
+type blockValue struct {
+	block ir.Block
+	value ir.Value
+}
+
+// edgeLoad is a load that waits at the end of a block for one of its edges to be split.
+type edgeLoad struct {
+	load ir.Value
+	to   ir.Block
+}
+
+// mergeLoads replaces a load by a phi when its result is known on every path that leads to
+// it. If the only other way in is the entry of a loop, it loads there:
+//
+//	loop:
+//	  %sum = load float, ptr %p         ; becomes a phi of %next and a load before the loop
+//	  %next = fadd float %sum, %x
+//	  store float %next, ptr %p
+func (o *optimizer) mergeLoads(f *ir.Func) {
+	if len(o.loads) == 0 {
+		return
+	}
+	o.ssa.Reset(f, o.dominators())
+	o.merged = o.merged[:0]
+	for _, pl := range o.loads {
+		if l := o.aliases.Of(pl.load); o.findEnds(pl, &l) {
+			o.merge(pl)
+		}
+	}
+	o.ssa.Finish()
+	for _, stub := range o.merged {
+		f.Replace(stub, f.Arg(stub, 0))
+		o.changed = pass.Insts
+	}
+}
+
+// findEnds reports whether every path to a load passes a block at whose end its result is
+// known, and lists those blocks.
+func (o *optimizer) findEnds(pl placedLoad, l *analysis.Location) bool {
+	f, home := o.f, pl.at.block
+	if o.found = o.covering(o.found[:0], l); len(o.found) < 2 || o.defines(home, l.Root) {
+		return false
+	}
+	o.latest.Clear()
+	for _, id := range slices.Backward(o.found) {
+		o.latest.Set(o.sources[id].at.block, id)
+	}
+	budget, it := maxWrites, analysis.Iterations{NewScopes: true}
+	if home == f.Entry() || !o.spare(o.writesBefore(pl.at), l, it, &budget) {
+		return false
+	}
+	if o.searchBack(pl, l, ir.NoBlock, &budget) {
+		return true
+	}
+	entry := o.loopEntry(home)
+	return entry != ir.NoBlock && o.searchBack(pl, l, entry, &budget) && o.loadOnEntry(pl, entry)
+}
+
+// searchBack fills in the ends for a load, leaving out one edge into its block.
+func (o *optimizer) searchBack(pl placedLoad, l *analysis.Location, skipped ir.Block, budget *int) bool {
+	f, it := o.f, analysis.Iterations{NewScopes: true}
+	o.reached.Clear()
+	o.reached.Add(skipped)
+	o.ends, o.region = o.ends[:0], append(o.region[:0], pl.at.block)
+	for i := 0; i < len(o.region); i++ {
+		for _, b := range o.dom.Preds(o.region[i]) {
+			if *budget--; !o.reached.Add(b) {
+				continue
+			}
+			if !o.latest.Has(b) {
+				if b == f.Entry() || b == pl.at.block || o.defines(b, l.Root) || !o.spare(o.writesOf(b, true), l, it, budget) {
+					return false
+				}
+				o.region = append(o.region, b)
+				continue
+			}
+			s := &o.sources[o.latest.Get(b)]
+			value := o.content(s.inst)
+			if f.Op(s.inst) == ir.BitCast {
+				value = s.inst // a load that has been merged
+			}
+			if value == ir.NoValue || f.Type(value) != f.Type(pl.load) || !mayStandIn(f, s.inst, pl.load) || !o.spare(o.writesAfter(s.at), l, it, budget) {
+				return false
+			}
+			o.ends = append(o.ends, blockValue{b, value})
+		}
+	}
+	return true
+}
+
+// loopEntry returns the one way into the loop that a block heads, or NoBlock.
+func (o *optimizer) loopEntry(header ir.Block) ir.Block {
+	preds := o.dom.Preds(header)
+	if len(preds) < 2 || slices.ContainsFunc(preds[1:], func(b ir.Block) bool { return !o.dom.Dominates(header, b) }) {
+		return ir.NoBlock
+	}
+	return preds[0]
+}
+
+// loadOnEntry repeats a load of a loop's header on the way in, if the header is sure to reach it.
+func (o *optimizer) loadOnEntry(pl placedLoad, entry ir.Block) bool {
+	f, header := o.f, pl.at.block
+	if f.BlockOf(f.Pointer(pl.load)) == header {
+		return false
+	}
+	for v, left := f.Prev(pl.load), maxHoistSteps; v != ir.NoValue; v, left = f.Prev(v), left-1 {
+		if left == 0 || analysis.EffectsOf(f, v).Has(analysis.MayStop) {
+			return false
+		}
+	}
+	first := f.New(*f.Inst(pl.load), f.Pointer(pl.load))
+	f.Attach(first, ir.AttachTBAA, f.Attached(pl.load).Find(ir.AttachTBAA))
+	f.InsertBefore(f.Last(entry), first)
+	if len(f.Succs(entry)) > 1 {
+		o.onEdge = append(o.onEdge, edgeLoad{first, header})
+	}
+	o.ends = append(o.ends, blockValue{entry, first})
+	return true
+}
+
+// merge turns a load into a stub for its value, which keeps its place among the sources.
+func (o *optimizer) merge(pl placedLoad) {
+	f, home := o.f, pl.at.block
+	variable := o.ssa.NewVar(f.Type(pl.load))
+	own := ir.NoValue
+	for _, end := range o.ends {
+		o.ssa.Define(variable, end.block)
+	}
+	for _, end := range o.ends {
+		if end.block == home {
+			own = end.value
+		} else {
+			o.ssa.Set(variable, end.block, end.value)
+		}
+	}
+	f.Rewrite(pl.load, ir.Inst{Op: ir.BitCast, Type: f.Type(pl.load)}, o.ssa.Get(variable, home))
+	if own != ir.NoValue {
+		o.ssa.Set(variable, home, own)
+	}
+	o.merged = append(o.merged, pl.load)
+}
+
+// placeOnEdges moves the loads that belong on one edge of a branch into a block of their own.
+func (o *optimizer) placeOnEdges() {
+	f := o.f
+	for i, e := range o.onEdge {
+		if i > 0 && o.onEdge[i-1].to == e.to {
+			f.InsertAfter(o.onEdge[i-1].load, e.load)
+			continue
+		}
+		from := f.BlockOf(e.load)
+		between := f.NewBlockAfter(from)
+		f.Append(between, e.load)
+		b := f.AtEnd(between)
+		b.Loc = f.Inst(f.Last(from)).Loc
+		b.Br(e.to)
+		f.SetTarget(f.Last(from), slices.Index(f.Succs(from), e.to), between)
+		f.RenameIncoming(e.to, from, between)
+		o.changed = pass.Edges
+	}
+	o.onEdge = o.onEdge[:0]
+}
