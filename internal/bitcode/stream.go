@@ -169,12 +169,13 @@ func (c *cursor) subBlock() span {
 type stream struct {
 	data   []byte
 	shared [numBlockIDs][]abbrev
+	infoAt uint64 // blocks before this get nothing
 }
 
 // enter returns a cursor at the start of a block.
 func (s *stream) enter(block span) cursor {
 	c := cursor{bits: bits{data: s.data, pos: block.start, end: block.end}, idWidth: block.idWidth}
-	if block.id < numBlockIDs {
+	if block.id < numBlockIDs && block.start > s.infoAt {
 		c.abbrevs = slices.Clip(s.shared[block.id])
 	}
 	return c
@@ -183,6 +184,10 @@ func (s *stream) enter(block span) cursor {
 // readInfo reads the block-information block, whose abbreviations are for other blocks.
 func (s *stream) readInfo(block span) {
 	const setBlockCode = 1
+	if s.infoAt != 0 {
+		unsupported("a second block of block information")
+	}
+	s.infoAt = block.start
 	c := s.enter(block)
 	subject := uint64(numBlockIDs)
 	for {
