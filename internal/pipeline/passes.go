@@ -6,6 +6,7 @@ import (
 	"github.com/llptx/llptx/internal/kernel"
 	"github.com/llptx/llptx/internal/legalize"
 	"github.com/llptx/llptx/internal/opt/cfg"
+	"github.com/llptx/llptx/internal/opt/ipo"
 	"github.com/llptx/llptx/internal/opt/loop"
 	"github.com/llptx/llptx/internal/opt/memory"
 	"github.com/llptx/llptx/internal/opt/sroa"
@@ -16,6 +17,7 @@ import (
 func named() []pass.Pass {
 	return []pass.Pass{
 		cfg.Simplify,
+		ipo.Inline(ipo.Stages{}),
 		kernel.CheckLimits,
 		kernel.InferSpaces,
 		kernel.LowerArgs,

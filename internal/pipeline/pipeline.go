@@ -6,6 +6,7 @@ import (
 	"github.com/llptx/llptx/internal/kernel"
 	"github.com/llptx/llptx/internal/legalize"
 	"github.com/llptx/llptx/internal/link"
+	"github.com/llptx/llptx/internal/opt"
 	"github.com/llptx/llptx/internal/opt/sroa"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/ir"
@@ -13,7 +14,7 @@ import (
 
 // Compile takes a linked module to PTX. It returns nil after an error.
 func Compile(r *pass.Run, m *ir.Module, backendOnly bool) []byte {
-	r.Apply(m, wholeModule(backendOnly, nil)...)
+	r.Apply(m, wholeModule(r, backendOnly, nil)...)
 	if r.Stopped() {
 		return nil
 	}
@@ -23,13 +24,16 @@ func Compile(r *pass.Run, m *ir.Module, backendOnly bool) []byte {
 // Optimize takes a linked module as far as it goes while it is still ordinary IR. It records
 // how parameters are lowered in report, unless that is nil.
 func Optimize(r *pass.Run, m *ir.Module, backendOnly bool, report kernel.Report) {
-	r.Apply(m, append(wholeModule(backendOnly, report), eachFunction(r)...)...)
+	r.Apply(m, append(wholeModule(r, backendOnly, report), eachFunction(r)...)...)
 }
 
 // wholeModule is the optimiser, and then the passes that settle the kernels' ABI.
-func wholeModule(backendOnly bool, report kernel.Report) []pass.Pass {
-	passes := []pass.Pass{kernel.CheckLimits}
-	return append(passes, kernel.SeparateEntries, kernel.PlaceVariables, kernel.LowerArgsInto(report))
+func wholeModule(r *pass.Run, backendOnly bool, report kernel.Report) []pass.Pass {
+	passes := []pass.Pass{kernel.CheckLimits, kernel.SeparateEntries}
+	if !backendOnly {
+		passes = append(append(passes, opt.Module(r.OptLevel)...), sweep)
+	}
+	return append(passes, kernel.PlaceVariables, kernel.LowerArgsInto(report))
 }
 
 // eachFunction is the back end's own improvements, which IR that is already optimised needs too.

@@ -121,6 +121,7 @@ func (p *promoter) markCells(l *local) bool {
 	p.cells = scratch.Extended(p.cells, first+int(extent)+1)
 	l.cells = runFrom(first, p.cells)
 	cells, pins, writes := within(p.cells, l.cells), 0, 0
+	cells[extent].marks = cut // an aggregate may end in padding
 	for _, a := range accesses {
 		switch a.kind {
 		case loadAccess:

@@ -1,0 +1,180 @@
+// Package ipo optimises across functions: it inlines, infers attributes, and narrows what
+// the functions and variables that are private to a module take, give and hold.
+package ipo
+
+import (
+	"slices"
+
+	"github.com/llptx/llptx/internal/pass"
+	"github.com/llptx/llptx/internal/scratch"
+	"github.com/llptx/llptx/ir"
+)
+
+// Stages is what [Inline] runs on the functions that it visits. Either may be nil.
+type Stages struct {
+	// Prepare gets a function that is about to be merged into its only caller.
+	Prepare func(*pass.Context, *ir.Func)
+	// Optimise gets any other function once its callees are inlined, and again whenever
+	// that lets more be inlined.
+	Optimise func(*pass.Context, *ir.Func)
+}
+
+// Inline returns the pass that replaces calls with the bodies of their callees.
+//
+// It works up from the leaves, so that a function is optimised once however often it is
+// copied. A function with only one call gains nothing from that, and a chain of them would
+// be optimised again at each link, so those are merged from the top down instead. A body
+// that nothing names any more is freed at once, which leaves a declaration.
+//
+// The threads that enter an inlined body together are those that made the call together,
+// so convergent operations are no obstacle.
+func Inline(stages Stages) pass.Pass {
+	return pass.Pass{Name: "inline", Module: func(r *pass.Run, m *ir.Module) {
+		gr := buildGraph(r, m)
+		gr.markSoleCalls(r.OptLevel)
+		inliners := make([]*inliner, r.Pool.Workers())
+		gr.bottomUp(r, func(worker int, group []nodeID) {
+			for _, id := range group {
+				c := r.Worker(worker)
+				if inliners[worker] == nil {
+					inliners[worker] = &inliner{graph: gr, c: c}
+				}
+				inliners[worker].visit(&gr.nodes[id], stages, len(group) > 1)
+			}
+		})
+	}}
+}
+
+func (gr *graph) markSoleCalls(level int) {
+	for i := range gr.nodes {
+		n := &gr.nodes[i]
+		gr.retain(n.refs)
+		for _, ref := range n.refs {
+			if to := &gr.nodes[ref.to]; to.mentions == 1 && to != n && ref.call != ir.NoValue && to.isDiscardable() {
+				to.sole = level > 0 && permissionFor(n.Body, ref.call, to.Global) != forbidden
+			}
+		}
+	}
+}
+
+// maxRounds bounds how often one function is searched for calls. Each further round serves
+// a call that optimising has made direct or cheap.
+const maxRounds = 8
+
+// inliner is one worker's state.
+type inliner struct {
+	*graph
+	c *pass.Context
+
+	splicer   splicer
+	estimator estimator
+	summariser
+	// calls is a stack of calls to consider, with the earliest on top. Those that would
+	// split a block wait in branching, where the latest is on top, so that no tail moves twice.
+	calls, branching []ir.Value
+	// size is the instructions that the function at hand has gained.
+	size int
+	// settled says that it has been optimised, so that its calls' arguments are worth a look.
+	settled bool
+}
+
+func (in *inliner) visit(n *node, stages Stages, inCycle bool) {
+	f := n.Body
+	if f == nil {
+		return
+	}
+	if n.isDiscardable() && n.users.Load() == 0 {
+		in.release(n.free())
+		return
+	}
+	optimise := !n.HasAttr(ir.FuncSlot, ir.AttrOptNone) && stages.Optimise != nil
+	if n.sole && !inCycle && !hasNoAliasParam(f) {
+		if optimise && stages.Prepare != nil {
+			stages.Prepare(in.c, f)
+		}
+		if in.summarise(n); n.summary.copyable {
+			n.summary.deferred = true
+			f.ForgetUses()
+			return
+		}
+	}
+
+	in.size, n.summary = 0, summary{}
+	expand := pass.Pass{Name: "inline-calls", Func: in.inlineCalls}
+	for round := range maxRounds {
+		in.settled = round > 0
+		if len(n.refs) == 0 && round > 0 {
+			break
+		}
+		if inlined := len(n.refs) > 0 && in.c.Apply(f, expand) != pass.Nothing; !inlined && round > 0 {
+			break
+		}
+		if optimise {
+			stages.Optimise(in.c, f)
+		}
+	}
+	in.finish(n)
+}
+
+// finish readies a function for its callers, and lets go of what it no longer names.
+func (in *inliner) finish(n *node) {
+	if old := n.refs; len(old) > 0 {
+		in.scan(in.c, n)
+		in.retain(n.refs)
+		in.release(old)
+	}
+	if n.mentions > 0 && n.Body != nil {
+		in.summarise(n)
+		n.Body.ForgetUses()
+	}
+}
+
+// inlineCalls inlines the calls of f that are worth it, and those of the deferred bodies that this brings in.
+func (in *inliner) inlineCalls(_ *pass.Context, f *ir.Func) (changed pass.Changed) {
+	in.calls, in.branching = in.calls[:0], in.branching[:0]
+	for v := range f.Insts() {
+		if in.idOf(f.CalledFunction(v)) != noNode {
+			in.calls = append(in.calls, v)
+		}
+	}
+	slices.Reverse(in.calls)
+	for len(in.calls)+len(in.branching) > 0 {
+		if len(in.calls) == 0 {
+			in.inlineCall(f, scratch.Pop(&in.branching))
+			continue
+		}
+		call := scratch.Pop(&in.calls)
+		callee := in.of(f.CalledFunction(call))
+		if !in.shouldInline(f, call, callee) {
+			continue
+		}
+		if in.size += callee.summary.size; callee.summary.straight {
+			in.inlineCall(f, call)
+			changed |= pass.Insts
+		} else {
+			in.branching = append(in.branching, call)
+			changed |= pass.Edges
+		}
+	}
+	return changed
+}
+
+func (in *inliner) inlineCall(f *ir.Func, call ir.Value) {
+	callee := in.of(f.CalledFunction(call))
+	copied := in.splicer.splice(f, call, callee.Body, &callee.summary)
+	if callee.summary.deferred {
+		for _, v := range slices.Backward(copied) {
+			in.calls = append(in.calls, v)
+		}
+	}
+}
+
+// hasNoAliasParam reports whether f knows something of its pointers that its caller may not.
+func hasNoAliasParam(f *ir.Func) bool {
+	for i := range f.NumParams() {
+		if slot := ir.ParamSlot(i); f.Owner.HasAttr(slot, ir.AttrNoAlias) && !f.Owner.HasAttr(slot, ir.AttrStructRet) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,124 @@
+package ipo
+
+import (
+	"cmp"
+	"slices"
+	"sync/atomic"
+
+	"github.com/llptx/llptx/internal/par"
+	"github.com/llptx/llptx/internal/pass"
+	"github.com/llptx/llptx/internal/scratch"
+	"github.com/llptx/llptx/ir"
+)
+
+// cycles returns the strongly connected components of the graph, or of its calls alone, by
+// Tarjan's method. Each comes after those that it names.
+func (gr *graph) cycles(callsOnly bool) (groups [][]nodeID) {
+	type frame struct {
+		id          nodeID
+		next, depth uint32 // its next reference, and its place in open
+	}
+	const closed = ^uint32(0)
+	var path []frame
+	var open []nodeID
+	low := make([]uint32, len(gr.nodes)) // the least place in open, from 1, that a node reaches
+	members := make([]nodeID, 0, len(gr.nodes))
+	enter := func(id nodeID) {
+		open = append(open, id)
+		low[id] = uint32(len(open))
+		path = append(path, frame{id: id, depth: low[id]})
+	}
+	for root := nodeID(1); int(root) < len(gr.nodes); root++ {
+		if low[root] == 0 {
+			enter(root)
+		}
+		for len(path) > 0 {
+			top := &path[len(path)-1]
+			if refs := gr.nodes[top.id].refs; int(top.next) < len(refs) {
+				switch ref := refs[top.next]; {
+				case callsOnly && ref.call == ir.NoValue:
+					top.next++
+				case low[ref.to] == 0:
+					enter(ref.to)
+				default:
+					low[top.id] = min(low[top.id], low[ref.to])
+					top.next++
+				}
+			} else if done := scratch.Pop(&path); low[done.id] == done.depth {
+				start := len(members)
+				for len(open) >= int(done.depth) {
+					id := scratch.Pop(&open)
+					members, low[id] = append(members, id), closed
+				}
+				groups = append(groups, members[start:])
+			}
+		}
+	}
+	return groups
+}
+
+// groups returns the graph's cycles, with callees before their callers within each where
+// the calls allow it.
+func (gr *graph) groups() [][]nodeID {
+	groups := gr.cycles(false)
+	if len(groups) == len(gr.nodes)-1 {
+		return groups
+	}
+	rank := make([]int, len(gr.nodes))
+	for i, id := range slices.Concat(gr.cycles(true)...) {
+		rank[id] = i
+	}
+	for _, group := range groups {
+		slices.SortFunc(group, func(a, b nodeID) int { return cmp.Compare(rank[a], rank[b]) })
+	}
+	return groups
+}
+
+// parallelWork is the number of instructions below which a second worker costs more than it saves.
+const parallelWork = 1000
+
+// bottomUp visits the graph's groups in parallel, each once all that it names has been
+// visited. So a visit sees the same module however the work is scheduled.
+func (gr *graph) bottomUp(r *pass.Run, visit func(worker int, group []nodeID)) {
+	groups := gr.groups()
+	groupOf, work := make([]int32, len(gr.nodes)), 0
+	for i, group := range groups {
+		for _, id := range group {
+			if groupOf[id] = int32(i); gr.nodes[id].Body != nil {
+				work += gr.nodes[id].Body.NumValues()
+			}
+		}
+	}
+	if work < parallelWork || r.Pool.Workers() == 1 {
+		r.Pool.Serial().For(len(groups), func(worker, i int) { visit(worker, groups[i]) })
+		return
+	}
+
+	// Each group has a linked list of those that wait for it.
+	type waiter struct{ group, next int32 }
+	waiters, firstWaiter := make([]waiter, 1), make([]int32, len(groups))
+	awaited := make([]atomic.Int32, len(groups))
+	var ready []int32
+	for i := int32(len(groups) - 1); i >= 0; i-- {
+		for _, id := range groups[i] {
+			for _, ref := range gr.nodes[id].refs {
+				if other := groupOf[ref.to]; other != i {
+					waiters = append(waiters, waiter{i, firstWaiter[other]})
+					firstWaiter[other] = int32(len(waiters) - 1)
+					awaited[i].Add(1)
+				}
+			}
+		}
+		if awaited[i].Load() == 0 {
+			ready = append(ready, i)
+		}
+	}
+	par.Drain(r.Pool, ready, func(worker int, i int32, add func(int32)) {
+		visit(worker, groups[i])
+		for at := firstWaiter[i]; at != 0; at = waiters[at].next {
+			if group := waiters[at].group; awaited[group].Add(-1) == 0 {
+				add(group)
+			}
+		}
+	})
+}

@@ -1,0 +1,230 @@
+package ipo
+
+import (
+	"slices"
+
+	"github.com/llptx/llptx/ir"
+)
+
+// splicer copies the body of a callee in place of a call.
+type splicer struct {
+	f      *ir.Func
+	cloner ir.Cloner
+	places locator
+
+	locals  []ir.Value // the new allocas that live for the whole of the inlined body
+	returns []returned
+	calls   []ir.Value
+	// markers caches the declarations of llvm.lifetime.start and end for generic pointers.
+	markers [2]*ir.Global
+}
+
+type returned struct {
+	from  ir.Block
+	value ir.Value
+}
+
+// splice inlines a call, and returns the calls in the copy, which hold until the next splice.
+//
+//	%r = call i32 @g(ptr byval(%S) %p)
+//
+// becomes
+//
+//	%copy = alloca %S                       ; in the entry block, with the allocas of @g
+//	lifetime.start(%copy); memcpy(%copy, %p)
+//	...                                     ; the body of @g, each ret a branch to the next line
+//	%r = phi i32 ...
+//	lifetime.end(%copy)
+func (s *splicer) splice(f *ir.Func, call ir.Value, body *ir.Func, about *summary) []ir.Value {
+	s.f, s.locals, s.returns, s.calls = f, s.locals[:0], s.returns[:0], s.calls[:0]
+	s.cloner.Reset(f, body)
+	s.places.reset(f.Context, f.Inst(call).Loc)
+	if s.cloner.Locate == nil {
+		s.cloner.Locate = s.places.locate
+	}
+	s.passArguments(call, body)
+	for _, l := range about.locals {
+		alloca := s.cloner.Clone(l.alloca)
+		if s.hoist(alloca); !l.marked {
+			s.startLifetime(call, alloca)
+		}
+	}
+	if about.straight {
+		s.copyBlock(body, body.Entry(), call)
+	} else {
+		s.copyBlocks(call, body)
+	}
+	s.cloner.Finish()
+	if body.HasRecords() {
+		s.settleRecords(call, body)
+	}
+	s.returnTo(call)
+	if about.mayLoop && f.Owner.HasAttr(ir.FuncSlot, ir.AttrMustProgress) && !body.Owner.HasAttr(ir.FuncSlot, ir.AttrMustProgress) {
+		dropAttr(f.Owner, ir.FuncSlot, ir.AttrMustProgress)
+	}
+	return s.calls
+}
+
+func (s *splicer) passArguments(call ir.Value, body *ir.Func) {
+	f := s.f
+	for i := range body.NumParams() {
+		arg, slot := f.Arg(call, i), ir.ParamSlot(i)
+		if f.CallHasAttr(call, slot, ir.AttrByVal) {
+			arg = s.copyArgument(call, slot, arg)
+		}
+		s.cloner.Map(body.Param(i), arg)
+	}
+}
+
+// copyArgument makes the copy that passing by value implies.
+func (s *splicer) copyArgument(call ir.Value, slot ir.Slot, arg ir.Value) ir.Value {
+	f, build := s.f, s.f.Before(call)
+	byVal, _ := f.CallAttr(call, slot, ir.AttrByVal)
+	stated, _ := f.FindAttr(f.CalledFunction(call).AttrsAt(slot), ir.AttrAlign)
+	align := max(f.AlignOf(byVal.Type), alignOf(stated))
+	local := build.Alloca(byVal.Type, align)
+	s.hoist(local)
+	s.startLifetime(call, local)
+	memcpy := build.Intrinsic(ir.MemCpy, ir.Void, local, arg, f.Int(ir.I64, f.SizeOf(byVal.Type)), ir.False)
+	source, _ := f.CallAttr(call, slot, ir.AttrAlign)
+	f.Edit(memcpy).Attrs = f.AttrList(0, 0, alignAttrs(f, align), alignAttrs(f, alignOf(source)))
+	return build.Cast(ir.AddrSpaceCast, local, f.Type(arg))
+}
+
+func alignOf(a ir.Attr) ir.Align { return ir.AlignTo(max(int64(a.Int), 1)) }
+
+func alignAttrs(f *ir.Func, align ir.Align) ir.AttrSet {
+	return f.AttrSet(ir.Attr{Kind: ir.AttrAlign, Int: uint64(align.Bytes())})
+}
+
+// hoist puts an alloca at the start of the function, where it is part of the fixed frame.
+func (s *splicer) hoist(alloca ir.Value) { s.f.InsertBefore(s.f.First(s.f.Entry()), alloca) }
+
+func (s *splicer) startLifetime(call, alloca ir.Value) {
+	s.mark(ir.LifetimeStart, call, alloca)
+	s.locals = append(s.locals, alloca)
+}
+
+func (s *splicer) mark(id ir.Intrinsic, before, alloca ir.Value) {
+	f, build, cached := s.f, s.f.Before(before), &s.markers[id-ir.LifetimeStart]
+	switch {
+	case f.Type(alloca) != ir.Ptr:
+		build.Intrinsic(id, ir.Void, alloca)
+	case *cached == nil:
+		*cached = f.CalledFunction(build.Intrinsic(id, ir.Void, alloca))
+	default:
+		build.Call(*cached, alloca)
+	}
+}
+
+// copyBlocks puts the body between the two halves of the call's block. The call starts the second.
+func (s *splicer) copyBlocks(call ir.Value, body *ir.Func) {
+	f, head := s.f, s.f.BlockOf(call)
+	tail := f.SplitBefore(call)
+	if head == f.Entry() {
+		for v := range f.InstsIn(tail) {
+			if f.Op(v) == ir.Alloca && f.Arg(v, 0).IsConst() {
+				f.Append(head, v)
+			}
+		}
+	}
+	s.cloner.MapBlock(body.Entry(), head)
+	for b := body.NextBlock(body.Entry()); b != ir.NoBlock; b = body.NextBlock(b) {
+		s.cloner.MapBlock(b, f.NewBlockAfter(f.PrevBlock(tail)))
+	}
+	for b := range body.Blocks() {
+		build := f.Before(call)
+		build.MoveToEnd(s.cloner.Block(b))
+		last := body.Last(b)
+		if body.Op(last) == ir.Ret {
+			s.copyBlock(body, b, build.Br(tail))
+		} else {
+			s.copyBlock(body, b, ir.NoValue)
+		}
+	}
+}
+
+// copyBlock copies the instructions of b before an instruction that stands for its ret, or
+// else to the end of b's copy.
+func (s *splicer) copyBlock(body *ir.Func, b ir.Block, ret ir.Value) {
+	f := s.f
+	for v := body.First(b); v != ir.NoValue; v = body.Next(v) {
+		switch body.Op(v) {
+		case ir.Alloca:
+			continue
+		case ir.Ret:
+			result := returned{from: f.BlockOf(ret)}
+			if args := body.Args(v); len(args) > 0 {
+				result.value = args[0]
+			}
+			s.returns = append(s.returns, result)
+			continue
+		case ir.Call:
+			if body.Intrinsic(v) == ir.NoAliasScopeDecl {
+				continue
+			}
+		}
+		clone := s.cloner.Clone(v)
+		if s.adapt(clone); ret != ir.NoValue {
+			f.InsertBefore(ret, clone)
+		} else {
+			f.Append(s.cloner.Block(b), clone)
+		}
+	}
+}
+
+// adapt removes from a copied instruction what held only for one run of the callee.
+func (s *splicer) adapt(v ir.Value) {
+	f := s.f
+	if f.Op(v) == ir.Call {
+		f.Edit(v).Flags &^= ir.Tail | ir.MustTail // these promise to leave the caller's allocas alone
+		s.calls = append(s.calls, v)
+	}
+	if slices.ContainsFunc(f.Attached(v), isAliasScope) {
+		f.SetAttached(v, slices.DeleteFunc(slices.Clone(f.Attached(v)), isAliasScope))
+	}
+}
+
+func isAliasScope(a ir.Attachment) bool {
+	return a.Kind == ir.AttachAliasScope || a.Kind == ir.AttachNoAlias
+}
+
+// settleRecords drops the copied debug records if the call has no place to inline them at.
+func (s *splicer) settleRecords(call ir.Value, body *ir.Func) {
+	if s.f.Inst(call).Loc != ir.NoMD {
+		return
+	}
+	for v := range body.Insts() {
+		s.f.SetRecords(s.cloner.Value(v), nil)
+	}
+}
+
+// returnTo replaces the call with what the body returns.
+func (s *splicer) returnTo(call ir.Value) {
+	f := s.f
+	if t := f.Type(call); t != ir.Void {
+		result := f.Poison(t)
+		if len(s.returns) == 1 {
+			result = s.cloner.Value(s.returns[0].value)
+		} else if len(s.returns) > 1 {
+			build := f.Before(call)
+			result = build.Phi(t)
+			for _, r := range s.returns {
+				f.AddCase(result, s.cloner.Value(r.value), r.from)
+			}
+		}
+		if result == call { // only in code that cannot run
+			result = f.Poison(t)
+		}
+		f.ReplaceUses(call, result)
+	}
+	for _, alloca := range s.locals {
+		s.mark(ir.LifetimeEnd, call, alloca)
+	}
+	f.Remove(call)
+}
+
+func dropAttr(g *ir.Global, slot ir.Slot, kind ir.AttrKind) {
+	m := g.Module()
+	g.Attrs = m.WithAttrsAt(g.Attrs, slot, m.DropAttrs(g.AttrsAt(slot), func(a ir.Attr) bool { return a.Kind == kind }))
+}
