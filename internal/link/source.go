@@ -142,7 +142,7 @@ func (l *linker) loadBody(g *ir.Global) bool {
 	if !g.Load() {
 		return false
 	}
-	upgrade.Body(g.Body, l.diags)
+	upgrade.Body(g.Body)
 	verify.Body(g.Body, l.diags)
 	return !l.diags.Failed()
 }

@@ -1,19 +1,124 @@
-// Package upgrade rewrites what older front ends emit into the forms of LLVM 22.
+// Package upgrade rewrites what older front ends emit into the forms of LLVM 22, so that no
+// later stage needs to know them: the entries of !nvvm.annotations, and retired intrinsics.
+//
+// Bodies are loaded on demand, so the work has three parts. [Module] moves each retired
+// declaration aside and declares its successor, [Body] rewrites the calls, and [Finish]
+// removes what was moved aside.
 package upgrade
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/llptx/llptx/diag"
+	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/ir"
 )
 
+// retiredSuffix frees the name of a retired declaration, which its successor may need.
+const retiredSuffix = ".old"
+
 // Module upgrades all of m but its function bodies. It runs before any body is loaded.
-func Module(m *ir.Module, diags *diag.List) {}
+func Module(m *ir.Module, diags *diag.List) {
+	upgradeAnnotations(m, diags)
 
-// Global upgrades a global that was added to its module after [Module] ran.
-func Global(g *ir.Global, diags *diag.List) {}
+	type change struct {
+		old       *ir.Global
+		name      string
+		signature ir.Type
+	}
+	var changes []change
+	renamed := make(map[*ir.Global]bool)
+	for _, g := range m.Globals() {
+		if g.Intrinsic() == ir.NotIntrinsic || !g.IsDeclaration() {
+			continue
+		}
+		if r, ok := recipeFor(g); ok {
+			m.Rename(g, g.Name()+retiredSuffix)
+			if name, signature := r.successor(m.Context); name != "" {
+				changes = append(changes, change{g, name, signature})
+			}
+		} else if name := modernName(m.Context, g.Name(), g.ValueType); name != g.Name() {
+			changes, renamed[g] = append(changes, change{g, name, g.ValueType}), true
+		}
+	}
+	if len(renamed) > 0 {
+		m.RemoveGlobals(func(g *ir.Global) bool { return renamed[g] })
+	}
+	// Successors go at the end, in the order of what they succeed, which is where LLVM puts them.
+	for _, c := range changes {
+		switch taken := m.Lookup(c.name); {
+		case !renamed[c.old]:
+			if taken == nil {
+				m.NewGlobal(ir.Function, c.name, c.signature, 0).Pos = c.old.Pos
+			}
+		case taken == nil:
+			m.Adopt(c.old)
+			m.Rename(c.old, c.name)
+		case taken.ValueType == c.signature && taken.Space() == c.old.Space():
+			c.old.Redirect(taken)
+		default:
+			m.Adopt(c.old)
+		}
+	}
+}
 
-// Body upgrades a body that has not been verified. It may run concurrently for different bodies.
-func Body(f *ir.Func, diags *diag.List) {}
+// mayBeRetired is a quick test of a callee. An intrinsic that is called without a
+// declaration has not been through [Module], and so lacks the suffix.
+func mayBeRetired(g *ir.Global) bool {
+	switch g.Intrinsic() {
+	case ir.NotIntrinsic:
+		return false
+	case ir.OtherIntrinsic:
+		return nvvm.Of(g) == nil
+	}
+	return strings.HasSuffix(g.Name(), retiredSuffix)
+}
+
+// Body upgrades a body that has not been verified. It leaves alone a call that fits no
+// retired form, for the verifier to report. It may run concurrently for different bodies.
+func Body(f *ir.Func) {
+	var known []retiredCallee
+	for v, end := ir.Value(f.NumParams()+1), ir.Value(f.NumValues()); v < end; v++ {
+		g := f.CalledFunction(v)
+		if g == nil || !mayBeRetired(g) || !passesDeclaredTypes(f, v, g) {
+			continue
+		}
+		i := slices.IndexFunc(known, func(r retiredCallee) bool { return r.old == g })
+		if i < 0 {
+			if len(known) == maxKnownCallees {
+				known = known[:0]
+			}
+			i, known = len(known), append(known, prepare(f, g))
+		}
+		if known[i].retired {
+			known[i].rewrite(f, v)
+		}
+	}
+}
+
+// maxKnownCallees bounds the search for a callee that a body has called before.
+const maxKnownCallees = 32
+
+func passesDeclaredTypes(f *ir.Func, call ir.Value, g *ir.Global) bool {
+	return f.BlockOf(call) != ir.NoBlock && f.Type(call) == f.Result(g.ValueType) && f.Inst(call).Elem == g.ValueType &&
+		slices.EqualFunc(f.CallArgs(call), f.ParamTypes(g.ValueType), func(arg ir.Value, t ir.Type) bool { return f.Type(arg) == t })
+}
 
 // Finish removes the retired declarations, once every body that is kept has been through [Body].
-func Finish(m *ir.Module) {}
+func Finish(m *ir.Module) {
+	if slices.ContainsFunc(m.Globals(), isRetired) {
+		m.RemoveGlobals(isRetired)
+	}
+}
+
+func isRetired(g *ir.Global) bool {
+	if g.Intrinsic() == ir.DebugIntrinsic { // the readers have made records of the calls
+		return true
+	}
+	if !mayBeRetired(g) {
+		return false
+	}
+	_, ok := recipeFor(g)
+	return ok
+}

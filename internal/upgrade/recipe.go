@@ -1,0 +1,204 @@
+package upgrade
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/llptx/llptx/ir"
+)
+
+// recipe says what the calls to a retired intrinsic become. Most become a call to a
+// successor, with conversions wherever the types differ:
+//
+//	%r = call i32 @llvm.nvvm.barrier0.or(i32 %x)
+//
+//	%p = icmp ne i32 %x, 0
+//	%q = call i1 @llvm.nvvm.barrier.cta.red.or.aligned.all(i32 0, i1 %p)
+//	%r = zext i1 %q to i32
+type recipe struct {
+	// The successor is a generic intrinsic, or has a full name; with neither, there is only expand.
+	id       ir.Intrinsic
+	name     string
+	result   ir.Type
+	operands []operand
+
+	// expand, if set, builds the replacement, and returns its result if it has one.
+	expand func(s *site) ir.Value
+}
+
+// operand is an argument of the successor: one of the old call, or a constant.
+type operand struct {
+	typ      ir.Type
+	arg      int
+	constant ir.Value
+}
+
+// form is the name and type of an intrinsic as it is declared.
+type form struct {
+	*ir.Context
+	name   string // without "llvm."
+	result ir.Type
+	params []ir.Type
+}
+
+// recipeFor returns the recipe for an intrinsic, or false if it is not retired. Those of
+// AMDGPU are left to LLVM, which makes the machine code.
+func recipeFor(g *ir.Global) (recipe, bool) {
+	c, name := g.Module().Context, strings.TrimSuffix(g.Name()[len(intrinsicPrefix):], retiredSuffix)
+	old := form{c, name, c.Result(g.ValueType), c.ParamTypes(g.ValueType)}
+	var r recipe
+	if name, ok := strings.CutPrefix(old.name, "nvvm."); ok {
+		r = old.nvvmRecipe(name)
+	} else {
+		r = old.genericRecipe(g.Intrinsic())
+	}
+	return r, r.result != ir.NoType || r.expand != nil
+}
+
+// is reports whether the form has exactly this result and these parameters.
+func (o form) is(result ir.Type, params ...ir.Type) bool {
+	return o.result == result && slices.Equal(o.params, params)
+}
+
+// paramIs reports whether there is a parameter i of a kind.
+func (o form) paramIs(i int, kind ir.Kind) bool {
+	return i < len(o.params) && o.Kind(o.params[i]) == kind
+}
+
+// arg passes on argument i as it is.
+func (o form) arg(i int) operand { return operand{typ: o.params[i], arg: i} }
+
+// argsExcept passes on all arguments but one, or with -1 all.
+func (o form) argsExcept(dropped int) []operand {
+	operands := make([]operand, 0, len(o.params)+1)
+	for i := range o.params {
+		if i != dropped {
+			operands = append(operands, o.arg(i))
+		}
+	}
+	return operands
+}
+
+func (o form) args() []operand { return o.argsExcept(-1) }
+
+func (o form) literal(t ir.Type, x int64) operand { return operand{typ: t, constant: o.Int(t, x)} }
+
+// successor returns the declaration that the new calls need, or "" for none.
+func (r *recipe) successor(c *ir.Context) (name string, signature ir.Type) {
+	if r.result == ir.NoType {
+		return "", ir.NoType
+	}
+	params := make([]ir.Type, len(r.operands))
+	for i, operand := range r.operands {
+		params[i] = operand.typ
+	}
+	signature = c.FuncType(r.result, params, false)
+	if r.name != "" {
+		return intrinsicPrefix + r.name, signature
+	}
+	name, _ = c.IntrinsicName(r.id, signature) // the verifier reports a mismatch
+	return name, signature
+}
+
+// retiredCallee is a recipe that is ready for use in one body.
+type retiredCallee struct {
+	recipe
+	retired  bool
+	old, now *ir.Global
+}
+
+func prepare(f *ir.Func, g *ir.Global) retiredCallee {
+	r, retired := recipeFor(g)
+	callee := retiredCallee{recipe: r, retired: retired, old: g}
+	if name, signature := r.successor(f.Context); name != "" {
+		callee.now = f.Module().Declare(name, signature)
+	}
+	return callee
+}
+
+// site is one call that is being replaced. Its builder inserts before the call.
+type site struct {
+	ir.Builder
+	*retiredCallee
+	call ir.Value
+	args []ir.Value
+}
+
+func (r *retiredCallee) rewrite(f *ir.Func, call ir.Value) {
+	s := site{f.Before(call), r, call, f.CallArgs(call)}
+	firstNew := ir.Value(f.NumValues())
+	var result ir.Value
+	if r.expand != nil {
+		result = r.expand(&s)
+	} else {
+		result = s.convert(s.callSuccessor(), f.Type(call))
+	}
+	if f.NumValues() > int(firstNew) && f.HasRecords() {
+		f.SetRecords(firstNew, f.Records(call))
+		f.SetRecords(call, nil)
+	}
+	if name := f.Name(call); name != "" && f.IsInst(result) && result >= firstNew {
+		f.SetName(result, name)
+	}
+	switch {
+	case f.Type(call) == ir.Void:
+	case result == call: // its own operand, as is allowed in unreachable code
+		f.ReplaceUses(call, f.Poison(f.Type(call)))
+	default:
+		f.ReplaceUses(call, result)
+	}
+	f.Remove(call)
+}
+
+func (s *site) callSuccessor() ir.Value {
+	args := make([]ir.Value, len(s.operands))
+	for i, operand := range s.operands {
+		if args[i] = operand.constant; args[i] == ir.NoValue {
+			args[i] = s.convert(s.args[operand.arg], operand.typ)
+		}
+	}
+	return s.Call(s.now, args...)
+}
+
+// convert bridges an old type and a new one.
+func (s *site) convert(v ir.Value, to ir.Type) ir.Value {
+	f := s.F
+	switch from := f.Type(v); {
+	case from == to:
+		return v
+	case f.Kind(from) == ir.PtrKind && v.IsConst():
+		return f.Expr(ir.Inst{Op: ir.AddrSpaceCast, Type: to}, v)
+	case f.Kind(from) == ir.PtrKind:
+		return s.Cast(ir.AddrSpaceCast, v, to)
+	case f.Kind(from) != ir.IntKind || f.Kind(to) != ir.IntKind:
+		return s.reinterpret(v, to)
+	}
+	x, isConst := f.UintValue(v)
+	switch {
+	case to == ir.I1 && isConst:
+		return ir.Bool(x != 0)
+	case to == ir.I1:
+		return s.CompareInt(ir.NE, v, 0)
+	case isConst:
+		return f.Int(to, int64(x))
+	}
+	return s.Resize(ir.ZExt, v, to)
+}
+
+func (s *site) reinterpret(v ir.Value, to ir.Type) ir.Value {
+	f := s.F
+	op, kind := f.Op(v), f.Kind(to)
+	if (op == ir.ConstInt || op == ir.ConstFloat) && (kind == ir.IntKind || kind == ir.FloatKind) &&
+		f.Bits(to) == f.Bits(f.Type(v)) && f.Bits(to) <= 64 {
+		return f.FromBits(to, f.ConstBits(v))
+	}
+	return s.Cast(ir.BitCast, v, to)
+}
+
+// alignment returns argument i as an alignment, which is NoAlign unless it is a power of two.
+func (s *site) alignment(i int) ir.Align {
+	if bytes, ok := s.F.UintValue(s.args[i]); ok && bytes != 0 && bytes&(bytes-1) == 0 && bytes <= ir.MaxAlign {
+		return ir.AlignTo(int64(bytes))
+	}
+	return ir.NoAlign
+}
