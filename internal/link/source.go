@@ -120,7 +120,7 @@ func (l *linker) lookup(u *unit, name string) *ir.Global {
 func (l *linker) admit(u *unit) bool {
 	if added := u.lazy.Added(); len(added) > 0 && !l.diags.Failed() {
 		for _, g := range added {
-			upgrade.Global(g, l.diags)
+			upgrade.Global(g)
 		}
 		verify.Globals(l.ir, added, l.diags)
 	}

@@ -13,6 +13,7 @@ func (o form) genericRecipe(id ir.Intrinsic) recipe {
 	switch {
 	case (id == ir.LifetimeStart || id == ir.LifetimeEnd) && n == 2 && o.result == ir.Void:
 		r.operands, r.expand = o.argsExcept(0), markLifetime
+		r.residue = o.overload(id.String(), o.params[0])
 	case (id == ir.Ctlz || id == ir.Cttz) && n == 1:
 		r.operands = append(o.args(), o.literal(ir.I1, 0))
 	case id == ir.ObjectSize && (n == 2 || n == 3):
@@ -24,8 +25,7 @@ func (o form) genericRecipe(id ir.Intrinsic) recipe {
 	case (id == ir.MaskedStore || id == ir.MaskedScatter) && n == 4:
 		r.operands, r.expand = o.argsExcept(2), accessMasked
 	case (id == ir.VarAnnotation || id == ir.PtrAnnotation) && n == 4:
-		name := o.AppendMangled([]byte(id.String()[len(intrinsicPrefix):]+"."), o.params[0])
-		r.name = string(o.AppendMangled(append(name, '.'), o.params[1]))
+		r.name = o.overload(o.overload(id.String()[len(intrinsicPrefix):], o.params[0]), o.params[1])
 		r.operands = append(o.args(), operand{typ: o.params[1], constant: o.Zero(o.params[1])})
 	default:
 		return recipe{}

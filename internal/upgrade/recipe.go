@@ -24,6 +24,10 @@ type recipe struct {
 
 	// expand, if set, builds the replacement, and returns its result if it has one.
 	expand func(s *site) ir.Value
+
+	// residue names a function of the first parameter that LLVM 22 declares as it upgrades, and
+	// never calls. It is declared here too, so that both make the same module; a link drops it.
+	residue string
 }
 
 // operand is an argument of the successor: one of the old call, or a constant.

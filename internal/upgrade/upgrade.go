@@ -7,6 +7,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,46 +22,48 @@ const retiredSuffix = ".old"
 // Module upgrades all of m but its function bodies. It runs before any body is loaded.
 func Module(m *ir.Module, diags *diag.List) {
 	upgradeAnnotations(m, diags)
-
-	type change struct {
-		old       *ir.Global
-		name      string
-		signature ir.Type
-	}
-	var changes []change
-	renamed := make(map[*ir.Global]bool)
 	for _, g := range m.Globals() {
-		if g.Intrinsic() == ir.NotIntrinsic || !g.IsDeclaration() {
-			continue
+		Global(g)
+	}
+}
+
+// Global upgrades one global, such as one that was added to its module after [Module] ran.
+// A successor goes at the end of the module, which is where LLVM puts it.
+func Global(g *ir.Global) {
+	if g.Intrinsic() == ir.NotIntrinsic || !g.IsDeclaration() || g.Space() != 0 || strings.HasSuffix(g.Name(), retiredSuffix) {
+		return
+	}
+	m := g.Module()
+	if r, ok := recipeFor(g); ok {
+		m.Rename(g, g.Name()+retiredSuffix)
+		if r.residue != "" {
+			declare(m, r.residue, m.FuncType(ir.Void, m.ParamTypes(g.ValueType)[:1], false), g.Pos)
 		}
-		if r, ok := recipeFor(g); ok {
+		if name, signature := r.successor(m.Context); name != "" {
+			declare(m, name, signature, g.Pos)
+		}
+	} else if name := modernName(m.Context, g.Name(), g.ValueType); name != g.Name() {
+		if now := declare(m, name, g.ValueType, g.Pos); now.ValueType == g.ValueType && now.Space() == 0 {
+			now.Attrs = cmp.Or(now.Attrs, g.Attrs)
 			m.Rename(g, g.Name()+retiredSuffix)
-			if name, signature := r.successor(m.Context); name != "" {
-				changes = append(changes, change{g, name, signature})
-			}
-		} else if name := modernName(m.Context, g.Name(), g.ValueType); name != g.Name() {
-			changes, renamed[g] = append(changes, change{g, name, g.ValueType}), true
+			g.Redirect(now)
 		}
 	}
-	if len(renamed) > 0 {
-		m.RemoveGlobals(func(g *ir.Global) bool { return renamed[g] })
-	}
-	// Successors go at the end, in the order of what they succeed, which is where LLVM puts them.
-	for _, c := range changes {
-		switch taken := m.Lookup(c.name); {
-		case !renamed[c.old]:
-			if taken == nil {
-				m.NewGlobal(ir.Function, c.name, c.signature, 0).Pos = c.old.Pos
-			}
-		case taken == nil:
-			m.Adopt(c.old)
-			m.Rename(c.old, c.name)
-		case taken.ValueType == c.signature && taken.Space() == c.old.Space():
-			c.old.Redirect(taken)
-		default:
-			m.Adopt(c.old)
+}
+
+// declare returns the function of a name, having freed the name if a retired form holds it.
+func declare(m *ir.Module, name string, signature ir.Type, pos diag.Pos) *ir.Global {
+	if taken := m.Lookup(name); taken != nil && taken.Kind == ir.Function && taken.ValueType != signature {
+		if _, retired := recipeFor(taken); retired {
+			m.Rename(taken, name+retiredSuffix)
 		}
 	}
+	g := m.Lookup(name)
+	if g == nil {
+		g = m.NewGlobal(ir.Function, name, signature, 0)
+		g.Pos = pos
+	}
+	return g
 }
 
 // mayBeRetired is a quick test of a callee. An intrinsic that is called without a
@@ -120,5 +123,5 @@ func isRetired(g *ir.Global) bool {
 		return false
 	}
 	_, ok := recipeFor(g)
-	return ok
+	return ok || g.Module().Global(g.Addr()) != g
 }
