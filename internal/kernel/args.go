@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/nvvm"
@@ -273,29 +272,4 @@ func (l *lowerer) keepOutOfParamSpace() {
 	for _, call := range calls {
 		redeclare(f, call)
 	}
-}
-
-// redeclare makes a call to an overloaded intrinsic name the overload that its arguments now have.
-func redeclare(f *ir.Func, call ir.Value) {
-	args := f.CallArgs(call)
-	params := make([]ir.Type, len(args))
-	for i, arg := range args {
-		params[i] = f.Type(arg)
-	}
-	signature := f.FuncType(f.Type(call), params, false)
-	var callee *ir.Global
-	if in := nvvm.Called(f, call); in == nil {
-		callee = f.Module().DeclareIntrinsic(f.Intrinsic(call), signature)
-	} else {
-		var name strings.Builder
-		name.WriteString(in.Name)
-		for _, t := range append(params, f.Type(call)) {
-			if t != ir.Void {
-				name.Write(f.AppendMangled([]byte{'.'}, t))
-			}
-		}
-		callee = f.Module().Declare(name.String(), signature)
-	}
-	f.Edit(call).Elem = signature
-	f.SetArg(call, len(f.Args(call))-1, callee.Addr())
 }
