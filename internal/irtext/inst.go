@@ -145,10 +145,12 @@ func (p *parser) alloca(in *ir.Inst) {
 	if len(p.args) == 0 {
 		p.args = append(p.args, p.c.Int(ir.I32, 1))
 	}
-	if in.Align == ir.NoAlign {
+	if in.Align == ir.NoAlign && !p.leavesAlignment() {
 		in.Align = p.preferredAlign(in.Elem)
 	}
 }
+
+func (p *parser) leavesAlignment() bool { return p.KeepDefaults && p.layout == "" && p.m.Triple == "" }
 
 // preferredAlign returns the alignment that LLVM gives an alloca that states none.
 func (p *parser) preferredAlign(t ir.Type) ir.Align {
@@ -187,10 +189,12 @@ func (p *parser) memoryAccess(in *ir.Inst, atomic bool) {
 		p.expectWord("align")
 		in.Align = p.alignment()
 	}
-	if in.Align == ir.NoAlign {
-		if in.Align = p.c.AlignOf(accessed); in.Order != ir.NotAtomic {
-			in.Align = ir.AlignTo(p.c.StoreSize(accessed))
-		}
+	switch {
+	case in.Align != ir.NoAlign:
+	case in.Order != ir.NotAtomic:
+		in.Align = ir.AlignTo(p.c.StoreSize(accessed))
+	case !p.leavesAlignment():
+		in.Align = p.c.AlignOf(accessed)
 	}
 }
 

@@ -61,6 +61,7 @@ type linker struct {
 	units     map[*ir.Module]*unit
 	target    Target
 	amdgpu    bool
+	asWritten bool // the module will be printed, not compiled
 
 	symbols map[string]*ir.Global // what each name means across several inputs
 	groups  map[*ir.Comdat][]*ir.Global
@@ -112,6 +113,7 @@ func Link(ctx context.Context, sources []Source, diags *diag.List, opts Options)
 func Load(ctx context.Context, source Source, diags *diag.List, opts Options) (*ir.Module, error) {
 	source.Role = Input
 	l := newLinker(ctx, []Source{source}, diags, opts)
+	l.asWritten = true
 	m := l.read(l.inputs[0])
 	if m == nil {
 		return nil, diags.Err()
@@ -128,6 +130,7 @@ func Load(ctx context.Context, source Source, diags *diag.List, opts Options) (*
 	if diags.Failed() {
 		return nil, diags.Err()
 	}
+	upgrade.MirrorLLVM(m, l.inputs[0].isBitcode)
 	upgrade.Finish(m)
 	return m, nil
 }

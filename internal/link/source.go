@@ -42,7 +42,9 @@ type unit struct {
 	lazy   *bitcode.Library // set if the module gains its globals as they are needed
 	flags  []ir.MD          // its module flags, before any are merged into them
 	opened bool
-	used   bool // of a library: something has been taken from it
+
+	isBitcode bool
+	used      bool // of a library: something has been taken from it
 }
 
 // open returns the module of a unit, ready for linking, or nil if it has errors or is missing.
@@ -90,11 +92,11 @@ func (l *linker) decode(u *unit) *ir.Module {
 		}
 	}
 	file := l.diags.AddFile(u.Name, data)
-	switch {
+	switch u.isBitcode = bitcode.Is(data); {
 	case file == nil:
 		return nil
-	case !bitcode.Is(data):
-		return irtext.Read(l.ir, file, l.diags, irtext.Options{KeepNames: l.KeepNames})
+	case !u.isBitcode:
+		return irtext.Read(l.ir, file, l.diags, irtext.Options{KeepNames: l.KeepNames, KeepDefaults: l.asWritten})
 	case u.Role == Input || l.KeepLibFuns:
 		return bitcode.Read(l.ir, file, l.diags, l.KeepNames)
 	}

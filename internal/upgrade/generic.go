@@ -9,11 +9,11 @@ import (
 // genericRecipe covers the target-independent intrinsics whose parameters have changed.
 func (o form) genericRecipe(id ir.Intrinsic) recipe {
 	n := len(o.params)
-	r := recipe{id: id, result: o.result}
+	r := recipe{id: id, result: o.result, declaredEarly: true}
 	switch {
 	case (id == ir.LifetimeStart || id == ir.LifetimeEnd) && n == 2 && o.result == ir.Void:
 		r.operands, r.expand = o.argsExcept(0), markLifetime
-		r.residue = o.overload(id.String(), o.params[0])
+		r.declaredEarly = false
 	case (id == ir.Ctlz || id == ir.Cttz) && n == 1:
 		r.operands = append(o.args(), o.literal(ir.I1, 0))
 	case id == ir.ObjectSize && (n == 2 || n == 3):
@@ -25,7 +25,7 @@ func (o form) genericRecipe(id ir.Intrinsic) recipe {
 	case (id == ir.MaskedStore || id == ir.MaskedScatter) && n == 4:
 		r.operands, r.expand = o.argsExcept(2), accessMasked
 	case (id == ir.VarAnnotation || id == ir.PtrAnnotation) && n == 4:
-		r.name = o.overload(o.overload(id.String()[len(intrinsicPrefix):], o.params[0]), o.params[1])
+		r.name = overload(o.Context, id.String(), o.params[:2]...)
 		r.operands = append(o.args(), operand{typ: o.params[1], constant: o.Zero(o.params[1])})
 	default:
 		return recipe{}
@@ -46,7 +46,7 @@ func markLifetime(s *site) ir.Value {
 	case f.Type(object) != f.Type(s.args[1]):
 		return s.Intrinsic(s.id, ir.Void, object)
 	}
-	return s.Call(s.now, object)
+	return s.Call(s.declared(), object)
 }
 
 func keepsAddress(f *ir.Func, v ir.Value) bool {

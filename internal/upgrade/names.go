@@ -45,6 +45,15 @@ func modernName(c *ir.Context, name string, signature ir.Type) string {
 	return withOpaquePointers(now)
 }
 
+// overload returns a name with a suffix for each of some types.
+func overload(c *ir.Context, name string, types ...ir.Type) string {
+	full := []byte(name)
+	for _, t := range types {
+		full = c.AppendMangled(append(full, '.'), t)
+	}
+	return string(full)
+}
+
 // inFamily reports whether name is family, with or without suffixes.
 func inFamily(name, family string) bool {
 	rest, ok := strings.CutPrefix(name, family)

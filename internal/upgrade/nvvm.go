@@ -39,7 +39,8 @@ func (o form) nvvmRecipe(name string) recipe {
 // arithmetic covers what generic operations now express.
 func (o form) arithmetic(name string) recipe {
 	call := func(id ir.Intrinsic, operands ...operand) recipe {
-		return recipe{id: id, result: operands[0].typ, operands: operands}
+		early := id == ir.BitReverse || name == "clz.i" || name == "popc.i"
+		return recipe{id: id, result: operands[0].typ, operands: operands, declaredEarly: early}
 	}
 	unaryInt := len(o.params) == 1 && o.paramIs(0, ir.IntKind) && o.Kind(o.result) == ir.IntKind
 	switch {
@@ -109,7 +110,7 @@ func (o form) atomic(name string) recipe {
 
 func (o form) barrier(name string) recipe {
 	call := func(now string, result ir.Type, operands ...operand) recipe {
-		return recipe{name: "nvvm.barrier.cta." + now, result: result, operands: operands}
+		return recipe{name: nvvm.Prefix + "barrier.cta." + now, result: result, operands: operands}
 	}
 	first, predicate := o.literal(ir.I32, 0), operand{typ: ir.I1}
 	switch {
@@ -137,11 +138,7 @@ func (o form) nowOverloaded(name string) recipe {
 	if letter := name[dot+1:]; letter != "f" && letter != "d" && letter != "f16x2" || !o.is(o.result, o.result) {
 		return recipe{}
 	}
-	return recipe{name: o.overload("nvvm."+name[:dot], o.result), result: o.result, operands: o.args()}
-}
-
-func (o form) overload(name string, t ir.Type) string {
-	return string(o.AppendMangled([]byte(name+"."), t))
+	return recipe{name: overload(o.Context, nvvm.Prefix+name[:dot], o.result), result: o.result, operands: o.args()}
 }
 
 // bfloat covers the operations that once took bfloat values as integers, and abs, which became fabs.
@@ -150,7 +147,7 @@ func (o form) bfloat(name string) recipe {
 	if strings.HasSuffix(name, "x2") {
 		t, bits = o.VectorType(ir.BFloat, 2), ir.I32
 	}
-	r := recipe{name: "nvvm." + name, result: t, operands: o.args()}
+	r := recipe{name: nvvm.Prefix + name, result: t, operands: o.args(), declaredEarly: true}
 	for i := range r.operands {
 		r.operands[i].typ = t
 	}
@@ -158,7 +155,7 @@ func (o form) bfloat(name string) recipe {
 	case slices.ContainsFunc(o.params, func(param ir.Type) bool { return param != o.result }):
 		return recipe{}
 	case strings.HasPrefix(name, "abs.") && (o.result == t || o.result == bits):
-		r.name = o.overload("nvvm.fabs", t)
+		r.name, r.declaredEarly = overload(o.Context, nvvm.Prefix+"fabs", t), false
 	case o.result != bits:
 		return recipe{}
 	}
@@ -173,7 +170,7 @@ func (o form) sharedCluster(name string) recipe {
 		return recipe{}
 	}
 	shared, cluster := o.PtrType(nvvm.Shared), o.PtrType(nvvm.SharedCluster)
-	r := recipe{name: "nvvm." + name, result: o.result, operands: o.args()}
+	r := recipe{name: nvvm.Prefix + name, result: o.result, operands: o.args(), declaredEarly: true}
 	isTensor := strings.HasPrefix(name, "cp.async.bulk.tensor.g2s.tile.") || strings.HasPrefix(name, "cp.async.bulk.tensor.g2s.im2col.")
 	lacksGroup := isTensor && o.params[n-1] == ir.I1
 	switch {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -25,9 +26,8 @@ type recipe struct {
 	// expand, if set, builds the replacement, and returns its result if it has one.
 	expand func(s *site) ir.Value
 
-	// residue names a function of the first parameter that LLVM 22 declares as it upgrades, and
-	// never calls. It is declared here too, so that both make the same module; a link drops it.
-	residue string
+	// declaredEarly says that LLVM declares the successor even if nothing calls it.
+	declaredEarly bool
 }
 
 // operand is an argument of the successor: one of the old call, or a constant.
@@ -37,10 +37,9 @@ type operand struct {
 	constant ir.Value
 }
 
-// form is the name and type of an intrinsic as it is declared.
+// form is the type of an intrinsic as it is declared.
 type form struct {
 	*ir.Context
-	name   string // without "llvm."
 	result ir.Type
 	params []ir.Type
 }
@@ -48,10 +47,10 @@ type form struct {
 // recipeFor returns the recipe for an intrinsic, or false if it is not retired. Those of
 // AMDGPU are left to LLVM, which makes the machine code.
 func recipeFor(g *ir.Global) (recipe, bool) {
-	c, name := g.Module().Context, strings.TrimSuffix(g.Name()[len(intrinsicPrefix):], retiredSuffix)
-	old := form{c, name, c.Result(g.ValueType), c.ParamTypes(g.ValueType)}
+	c := g.Module().Context
+	old := form{c, c.Result(g.ValueType), c.ParamTypes(g.ValueType)}
 	var r recipe
-	if name, ok := strings.CutPrefix(old.name, "nvvm."); ok {
+	if name, ok := strings.CutPrefix(strings.TrimSuffix(g.Name(), retiredSuffix), nvvm.Prefix); ok {
 		r = old.nvvmRecipe(name)
 	} else {
 		r = old.genericRecipe(g.Intrinsic())
@@ -98,7 +97,7 @@ func (r *recipe) successor(c *ir.Context) (name string, signature ir.Type) {
 	}
 	signature = c.FuncType(r.result, params, false)
 	if r.name != "" {
-		return intrinsicPrefix + r.name, signature
+		return r.name, signature
 	}
 	name, _ = c.IntrinsicName(r.id, signature) // the verifier reports a mismatch
 	return name, signature
@@ -107,16 +106,15 @@ func (r *recipe) successor(c *ir.Context) (name string, signature ir.Type) {
 // retiredCallee is a recipe that is ready for use in one body.
 type retiredCallee struct {
 	recipe
-	retired  bool
-	old, now *ir.Global
+	retired   bool
+	old, now  *ir.Global
+	signature ir.Type
 }
 
 func prepare(f *ir.Func, g *ir.Global) retiredCallee {
 	r, retired := recipeFor(g)
 	callee := retiredCallee{recipe: r, retired: retired, old: g}
-	if name, signature := r.successor(f.Context); name != "" {
-		callee.now = f.Module().Declare(name, signature)
-	}
+	callee.name, callee.signature = r.successor(f.Context)
 	return callee
 }
 
@@ -154,6 +152,14 @@ func (r *retiredCallee) rewrite(f *ir.Func, call ir.Value) {
 	f.Remove(call)
 }
 
+// declared returns the successor, which is declared when it is first called.
+func (s *site) declared() *ir.Global {
+	if s.now == nil {
+		s.now = s.F.Module().Declare(s.name, s.signature)
+	}
+	return s.now
+}
+
 func (s *site) callSuccessor() ir.Value {
 	args := make([]ir.Value, len(s.operands))
 	for i, operand := range s.operands {
@@ -161,7 +167,7 @@ func (s *site) callSuccessor() ir.Value {
 			args[i] = s.convert(s.args[operand.arg], operand.typ)
 		}
 	}
-	return s.Call(s.now, args...)
+	return s.Call(s.declared(), args...)
 }
 
 // convert bridges an old type and a new one.

@@ -2,8 +2,7 @@
 // later stage needs to know them: the entries of !nvvm.annotations, and retired intrinsics.
 //
 // Bodies are loaded on demand, so the work has three parts. [Module] moves each retired
-// declaration aside and declares its successor, [Body] rewrites the calls, and [Finish]
-// removes what was moved aside.
+// declaration aside, [Body] rewrites the calls, and [Finish] removes what was moved aside.
 package upgrade
 
 import (
@@ -28,42 +27,35 @@ func Module(m *ir.Module, diags *diag.List) {
 }
 
 // Global upgrades one global, such as one that was added to its module after [Module] ran.
-// A successor goes at the end of the module, which is where LLVM puts it.
 func Global(g *ir.Global) {
-	if g.Intrinsic() == ir.NotIntrinsic || !g.IsDeclaration() || g.Space() != 0 || strings.HasSuffix(g.Name(), retiredSuffix) {
+	if g.Intrinsic() == ir.NotIntrinsic || !g.IsDeclaration() || g.Space() != 0 || moveAside(g) {
 		return
 	}
 	m := g.Module()
-	if r, ok := recipeFor(g); ok {
+	name := modernName(m.Context, g.Name(), g.ValueType)
+	if name == g.Name() {
+		return
+	}
+	if taken := m.Lookup(name); taken != nil && taken.Intrinsic() != ir.NotIntrinsic {
+		moveAside(taken)
+	}
+	if now := m.Declare(name, g.ValueType); now.Kind == ir.Function && now.ValueType == g.ValueType && now.Space() == 0 {
+		now.Attrs = cmp.Or(now.Attrs, g.Attrs)
 		m.Rename(g, g.Name()+retiredSuffix)
-		if r.residue != "" {
-			declare(m, r.residue, m.FuncType(ir.Void, m.ParamTypes(g.ValueType)[:1], false), g.Pos)
-		}
-		if name, signature := r.successor(m.Context); name != "" {
-			declare(m, name, signature, g.Pos)
-		}
-	} else if name := modernName(m.Context, g.Name(), g.ValueType); name != g.Name() {
-		if now := declare(m, name, g.ValueType, g.Pos); now.ValueType == g.ValueType && now.Space() == 0 {
-			now.Attrs = cmp.Or(now.Attrs, g.Attrs)
-			m.Rename(g, g.Name()+retiredSuffix)
-			g.Redirect(now)
-		}
+		g.Redirect(now)
 	}
 }
 
-// declare returns the function of a name, having freed the name if a retired form holds it.
-func declare(m *ir.Module, name string, signature ir.Type, pos diag.Pos) *ir.Global {
-	if taken := m.Lookup(name); taken != nil && taken.Kind == ir.Function && taken.ValueType != signature {
-		if _, retired := recipeFor(taken); retired {
-			m.Rename(taken, name+retiredSuffix)
-		}
+// moveAside frees the name of an intrinsic whose calls must be rewritten, and reports whether g is one.
+func moveAside(g *ir.Global) bool {
+	if strings.HasSuffix(g.Name(), retiredSuffix) {
+		return true
 	}
-	g := m.Lookup(name)
-	if g == nil {
-		g = m.NewGlobal(ir.Function, name, signature, 0)
-		g.Pos = pos
+	_, retired := recipeFor(g)
+	if retired {
+		g.Module().Rename(g, g.Name()+retiredSuffix)
 	}
-	return g
+	return retired
 }
 
 // mayBeRetired is a quick test of a callee. An intrinsic that is called without a
