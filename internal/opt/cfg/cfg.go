@@ -30,9 +30,12 @@ type simplifier struct {
 	blocks   []ir.Block
 	picked   scratch.Set[ir.Block]
 	operands [3]ir.Value
+	tails    []ir.Value
 	changed  pass.Changed
 	// cut says that an edge has gone, which may have left a cycle that nothing enters.
 	cut bool
+	// searchedTailCalls says that the function is known to call itself, and has been dealt with.
+	searchedTailCalls bool
 }
 
 // mark is what is known of a block.
@@ -52,7 +55,7 @@ func simplifyFlow(c *pass.Context, f *ir.Func) pass.Changed {
 	}
 	s := pass.Scratch[simplifier](c)
 	s.Reset(f)
-	s.f, s.folder, s.changed = f, fold.For(f, c.Config), pass.Nothing
+	s.f, s.folder, s.changed, s.searchedTailCalls = f, fold.For(f, c.Config), pass.Nothing, false
 	for round := 0; ; round++ {
 		if pruned := s.prune(); round > 0 && !pruned || round == maxRounds {
 			break
@@ -82,6 +85,9 @@ func (s *simplifier) visit(b ir.Block) bool {
 		return true
 	}
 	s.removeTrivialPhis(b)
+	if s.sinkCommon(b) {
+		return true
+	}
 	switch last := f.Last(b); f.Op(last) {
 	case ir.Br:
 		return s.absorbSuccessor(b) || s.bypass(b)
@@ -89,6 +95,8 @@ func (s *simplifier) visit(b ir.Block) bool {
 		return s.foldBranch(b) || s.thread(b) || s.hoistCommon(b) || s.convertToSelects(b) || s.joinConditions(b)
 	case ir.Switch:
 		return s.foldBranch(b) || s.thread(b) || s.simplifySwitch(b)
+	case ir.Ret:
+		return s.loopTailCalls(b)
 	case ir.Unreachable:
 		return s.trimBeforeUnreachable(b)
 	}

@@ -41,6 +41,7 @@ func (s *simplifier) speculate(b, pred ir.Block) {
 	f := s.f
 	for v := f.First(b); v != f.Last(b); v = f.First(b) {
 		f.SetRecords(v, nil)
+		rewire.DropPromises(f, v)
 		f.InsertBefore(f.Last(pred), v)
 	}
 }

@@ -4,14 +4,17 @@ import (
 	"slices"
 
 	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/opt/rewire"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/ir"
 )
 
 // hoist moves to the preheader the instructions that give the same result in every iteration.
-// One that could trap moves only if the first iteration is sure to run it.
+// One that could trap moves only if the first iteration is sure to run it. The stores to
+// invariant addresses are left in e.memory for [editor.promote].
 func (e *editor) hoist() {
 	f := e.f
+	e.memory.forgetLoop()
 	certain := true
 	for _, b := range e.blocks {
 		e.Charge(1)
@@ -19,19 +22,28 @@ func (e *editor) hoist() {
 			certain = false // an inner loop might not end
 			continue
 		}
+		always := e.dom.Dominates(b, e.latch)
 		for v := range f.InstsIn(b) {
-			if e.canHoist(v, certain && e.dom.Dominates(b, e.latch)) {
+			switch effects := analysis.EffectsOf(f, v); {
+			case effects.Has(analysis.MayStop):
+				certain = false
+			case effects == analysis.WritesArgs && f.Op(v) == ir.Store:
+				if e.invariant(f.Pointer(v)) {
+					e.memory.stores = append(e.memory.stores, fixedStore{v, certain && always})
+				}
+			case e.canHoist(v, effects, certain && always):
+				if !certain || !always {
+					rewire.DropPromises(f, v)
+				}
 				f.InsertBefore(f.Last(e.preheader), v)
 				e.changed |= pass.Insts
-			} else if analysis.EffectsOf(f, v).Has(analysis.MayStop) {
-				certain = false
 			}
 		}
 		certain = certain && !slices.ContainsFunc(f.Succs(b), func(succ ir.Block) bool { return !e.contains(succ) })
 	}
 }
 
-func (e *editor) canHoist(v ir.Value, certain bool) bool {
+func (e *editor) canHoist(v ir.Value, effects analysis.Effects, certain bool) bool {
 	f := e.f
 	op := f.Op(v)
 	if op == ir.Phi || op == ir.Alloca || op.IsTerminator() {
@@ -42,5 +54,8 @@ func (e *editor) canHoist(v ir.Value, certain bool) bool {
 			return false
 		}
 	}
-	return analysis.EffectsOf(f, v) == 0 && (certain || analysis.IsSpeculatable(f, v))
+	if op == ir.Load && effects == analysis.ReadsArgs {
+		return (certain || e.isSafeToLoad(v, f.Type(v))) && e.isUnchanged(v)
+	}
+	return effects == 0 && (certain || analysis.IsSpeculatable(f, v))
 }

@@ -36,6 +36,7 @@ type editor struct {
 	values   analysis.Values
 	tests    []exitTest
 	slice    evaluator
+	memory   loopMemory
 	unroller unroller
 }
 
@@ -46,7 +47,7 @@ func begin(c *pass.Context, f *ir.Func) *editor {
 	}
 	e := pass.Scratch[editor](c)
 	e.Reset(f)
-	e.c, e.f, e.changed = c, f, pass.Nothing
+	e.c, e.f, e.changed, e.memory.knowsAliases = c, f, pass.Nothing, false
 	e.analyse()
 	return e
 }

@@ -21,14 +21,16 @@ func optimise(c *pass.Context, f *ir.Func) pass.Changed {
 	if rotated {
 		e.analyse()
 	}
-	for l := range e.innerFirst() {
-		e.focus(l)
-		e.hoist()
-	}
 	for range maxNestRounds {
-		if !e.replaceLoops(e.deleteIfIdle) {
+		if !e.replaceLoops(e.improve) {
 			break
 		}
 	}
 	return e.changed
+}
+
+// improve does what it can for the loop at hand, and reports whether it changed edges.
+func (e *editor) improve() bool {
+	e.hoist()
+	return e.promote() || e.deleteIfIdle() || e.unswitch()
 }

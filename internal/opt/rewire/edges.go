@@ -229,6 +229,24 @@ func (e *Editor) CopyInto(pred, b, only ir.Block) {
 	}
 }
 
+// DropPromises readies an instruction to run where the program would not have run it. What
+// only makes its result poison stays; what makes a broken promise undefined behaviour goes.
+func DropPromises(f *ir.Func, v ir.Value) {
+	switch f.Op(v) {
+	case ir.Load:
+		for _, kind := range [...]ir.AttachKind{ir.AttachNoUndef, ir.AttachTBAA, ir.AttachAliasScope, ir.AttachNoAlias, ir.AttachInvariantLoad} {
+			f.Attach(v, kind, ir.NoMD)
+		}
+	case ir.Call:
+		for slot, set := range f.Slots(f.Inst(v).Attrs) {
+			if f.HasAttr(set, ir.AttrNoUndef) {
+				set = f.DropAttrs(set, func(a ir.Attr) bool { return a.Kind == ir.AttrNoUndef })
+				f.Edit(v).Attrs = f.WithAttrsAt(f.Inst(v).Attrs, ir.Slot(slot), set)
+			}
+		}
+	}
+}
+
 // UseBlock returns where operand i of user is read: for a phi, at the end of the incoming block.
 func UseBlock(f *ir.Func, user ir.Value, i int) ir.Block {
 	if f.Op(user) == ir.Phi {
