@@ -114,4 +114,3 @@ type Timing struct {
 	Time time.Duration
 	Runs int
 }
-

@@ -40,7 +40,7 @@ func TestScript(t *testing.T) {
 			testscript.Run(t, testscript.Params{
 				Dir:           area,
 				UpdateScripts: *update,
-				Cmds: map[string]func(*testscript.TestScript, bool, []string){"execute": execute},
+				Cmds:          map[string]func(*testscript.TestScript, bool, []string){"execute": execute},
 				Setup: func(env *testscript.Env) error {
 					env.Setenv("EXAMPLES", filepath.Join(root, "examples"))
 					return nil

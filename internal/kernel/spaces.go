@@ -62,7 +62,7 @@ type inference struct {
 	where []whereabouts // by value, as the function was before the pass
 
 	pointers []ir.Value // the instructions that give generic pointers, in layout order
-	idle []ir.Value // the casts that no longer change the space
+	idle     []ir.Value // the casts that no longer change the space
 	specific scratch.Map[ir.Value, ir.Value]
 	needed   scratch.Set[ir.Value] // the casts that still have a generic user
 }
@@ -98,7 +98,9 @@ func (n *inference) run(f *ir.Func, s scope) pass.Changed {
 }
 
 // derives reports whether op makes a pointer into the same space as its pointer operands.
-func derives(op ir.Op) bool { return op == ir.GEP || op == ir.Phi || op == ir.Select || op == ir.Freeze }
+func derives(op ir.Op) bool {
+	return op == ir.GEP || op == ir.Phi || op == ir.Select || op == ir.Freeze
+}
 
 // pointerOperands returns the operands of an instruction that derives, and the index of the first.
 func pointerOperands(f *ir.Func, v ir.Value) (first int, args []ir.Value) {

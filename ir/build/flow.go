@@ -78,7 +78,9 @@ func (k *Kernel) While(test func() Cond, body func()) {
 
 // For adds a loop in which i goes from start, by a step above 0, for as long as it is below end.
 // The last step must not take i past the greatest int32.
-func (k *Kernel) For(start, end, step Value[int32], body func(i Value[int32])) { count(k, start, end, step, body) }
+func (k *Kernel) For(start, end, step Value[int32], body func(i Value[int32])) {
+	count(k, start, end, step, body)
+}
 
 // ForEach spreads the numbers from 0 to n-1 over the threads of the grid along x, whatever its size.
 func (k *Kernel) ForEach(n Value[int32], body func(i Value[int32])) {
