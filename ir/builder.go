@@ -163,6 +163,21 @@ func (b *Builder) Offset(ptr Value, bytes int64) Value {
 	return b.GEP(InBounds, I8, ptr, b.F.Int(b.F.IndexType(b.F.Type(ptr)), bytes))
 }
 
+// Reinterpret returns the bits of a scalar or vector as another type of the same width, pointers included.
+func (b *Builder) Reinterpret(v Value, to Type) Value {
+	f, from := b.F, b.F.Type(v)
+	integers := func(t Type) Type { return f.WithScalar(t, f.IntType(f.Bits(f.Scalar(t)))) }
+	switch {
+	case from == to:
+		return v
+	case f.Kind(f.Scalar(from)) == PtrKind:
+		return b.Reinterpret(b.Cast(PtrToInt, v, integers(from)), to)
+	case f.Kind(f.Scalar(to)) == PtrKind:
+		return b.Cast(IntToPtr, b.Cast(BitCast, v, integers(to)), to)
+	}
+	return b.Cast(BitCast, v, to)
+}
+
 // Extract adds the extractelement or extractvalue that reads member i of a vector or aggregate.
 func (b *Builder) Extract(whole Value, i int) Value {
 	t, op := b.F.Type(whole), ExtractValue

@@ -163,7 +163,7 @@ func (as *Aliases) expand(t Term) {
 		default:
 			if !args[0].IsConst() && !args[1].IsConst() {
 				if s.sums == 0 {
-					as.addLeaf(t)
+					s.add(as.Canonical(t))
 					return
 				}
 				s.sums--
@@ -176,14 +176,15 @@ func (as *Aliases) expand(t Term) {
 		}
 		t.Index, t.Extension = args[0], inner
 	}
-	as.addLeaf(t)
+	s.add(as.Canonical(t))
 }
 
-func (as *Aliases) addLeaf(t Term) {
+// Canonical returns a term in which an index that is not negative is always [Signed].
+func (as *Aliases) Canonical(t Term) Term {
 	if t.Extension == EitherSign || t.Extension == Unsigned && as.Values.Of(t.Index).NonNegative() {
 		t.Extension = Signed
 	}
-	as.sum.add(t)
+	return t
 }
 
 // ExtendedConstant returns an integer constant of up to 64 bits, widened.

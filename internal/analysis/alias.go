@@ -50,8 +50,11 @@ func (as *Aliases) Reset(f *ir.Func) {
 // Weakened forgets what was derived from flags. The locations of accesses that were found before stay right.
 func (as *Aliases) Weakened() {
 	as.Values.Forget()
-	as.addresses.Clear()
+	as.ForgetAddresses()
 }
+
+// ForgetAddresses makes later answers reflect how pointers are computed now.
+func (as *Aliases) ForgetAddresses() { as.addresses.Clear() }
 
 // UnknownSize is the size of an access that may touch any byte of its object.
 const UnknownSize = -1

@@ -5,11 +5,13 @@ import (
 
 	"github.com/llptx/llptx/internal/kernel"
 	"github.com/llptx/llptx/internal/legalize"
+	"github.com/llptx/llptx/internal/opt/address"
 	"github.com/llptx/llptx/internal/opt/cfg"
 	"github.com/llptx/llptx/internal/opt/ipo"
 	"github.com/llptx/llptx/internal/opt/loop"
 	"github.com/llptx/llptx/internal/opt/memory"
 	"github.com/llptx/llptx/internal/opt/sroa"
+	"github.com/llptx/llptx/internal/opt/vectorize"
 	"github.com/llptx/llptx/internal/pass"
 )
 
@@ -26,6 +28,8 @@ func named() []pass.Pass {
 		kernel.SeparateEntries,
 		legalize.Pass,
 		memory.Pass,
+		address.Pass,
+		vectorize.Pass,
 		loop.Optimise,
 		loop.Unroll,
 		loop.UnrollFull,

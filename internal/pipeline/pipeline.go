@@ -7,7 +7,9 @@ import (
 	"github.com/llptx/llptx/internal/legalize"
 	"github.com/llptx/llptx/internal/link"
 	"github.com/llptx/llptx/internal/opt"
+	"github.com/llptx/llptx/internal/opt/address"
 	"github.com/llptx/llptx/internal/opt/sroa"
+	"github.com/llptx/llptx/internal/opt/vectorize"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/ir"
 )
@@ -41,7 +43,7 @@ func eachFunction(r *pass.Run) []pass.Pass {
 	if r.OptLevel == 0 {
 		return []pass.Pass{kernel.InferSpaces}
 	}
-	return []pass.Pass{sroa.Pass, kernel.MarkReadOnly, kernel.InferSpaces}
+	return []pass.Pass{sroa.Pass, kernel.MarkReadOnly, kernel.InferSpaces, vectorize.Pass, address.Pass}
 }
 
 // lowering rewrites what PTX lacks.

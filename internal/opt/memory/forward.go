@@ -60,6 +60,10 @@ func (fw *Forwarder) Visit(v ir.Value) ir.Value {
 		fw.reset(f)
 		fw.pending = nil
 	}
+	if fw.lookedAhead {
+		fw.aliases.ForgetAddresses()
+		fw.lookedAhead = false
+	}
 	at := fw.here(f.BlockOf(v))
 	switch op := f.Op(v); {
 	case op == ir.Load && plain:

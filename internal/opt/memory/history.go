@@ -32,6 +32,7 @@ type history struct {
 	writes      []write
 	seen, ahead scratch.Map[ir.Block, span] // the writes of blocks visited, and of others that a search met
 	foreseen    []write
+	lookedAhead bool // and so took apart addresses that the walk may yet simplify
 
 	sources []source // from 1
 	buckets []sourceID
@@ -105,6 +106,7 @@ func (h *history) writesOf(b ir.Block, finished bool) []write {
 	if s := h.seen.Get(b); finished && h.seen.Has(b) {
 		return h.writes[s.start:s.end]
 	}
+	h.lookedAhead = true
 	if !h.ahead.Has(b) {
 		start := len(h.foreseen)
 		for v := range h.f.InstsIn(b) {
@@ -184,5 +186,6 @@ func (h *history) covering(found []sourceID, l *analysis.Location) []sourceID {
 // defines reports whether a block computes part of a root, which then means another address each time.
 func (h *history) defines(b ir.Block, root analysis.Root) bool {
 	base, terms := h.aliases.Parts(root)
-	return h.f.BlockOf(base) == b || slices.ContainsFunc(terms, func(t analysis.Term) bool { return h.f.BlockOf(t.Index) == b })
+	mayBeHere := func(v ir.Value) bool { return h.f.BlockOf(v) == b || h.f.Op(v) == ir.Removed }
+	return mayBeHere(base) || slices.ContainsFunc(terms, func(t analysis.Term) bool { return mayBeHere(t.Index) })
 }

@@ -1,0 +1,140 @@
+// Package address moves the constants in an address to its end, where the access takes them
+// for free, and shares what is left:
+//
+//	%j = add nsw i32 %i, 1
+//	%p = getelementptr float, ptr %a, i32 %i
+//	%q = getelementptr float, ptr %a, i32 %j    ; an access to %q now uses %p + 4
+//
+// ptxas cannot do this, because it needs the promises that arithmetic does not wrap. What is
+// built here makes no promise of its own, so it may be computed where the original was not.
+package address
+
+import (
+	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/opt/rewire"
+	"github.com/llptx/llptx/internal/pass"
+	"github.com/llptx/llptx/internal/scratch"
+	"github.com/llptx/llptx/ir"
+)
+
+// Pass splits constant offsets out of addresses.
+var Pass = pass.Pass{Name: "split-addresses", Func: run}
+
+// maxOffset is the greatest offset that a machine instruction holds.
+const maxOffset = 1<<23 - 1
+
+type splitter struct {
+	f       *ir.Func
+	dom     *analysis.Dominators
+	aliases analysis.Aliases
+
+	splits scratch.Map[ir.Value, split]
+	uses   []use
+	stale  []ir.Value
+	steps
+	opener
+}
+
+// split is a getelementptr as a variable part plus a constant.
+type split struct {
+	part
+	offset int64
+	buried bool // some of the constant comes before a variable index, or is inside one
+}
+
+// use is an operand that is accessed.
+type use struct {
+	inst    ir.Value
+	operand int
+}
+
+func run(c *pass.Context, f *ir.Func) pass.Changed {
+	s := pass.Scratch[splitter](c)
+	s.f, s.dom = f, c.Dominators(f)
+	s.aliases.Reset(f)
+	s.splits.Clear()
+	s.steps.reset()
+	s.uses, s.stale = s.uses[:0], s.stale[:0]
+	for _, b := range s.dom.Order() {
+		for v := range f.InstsIn(b) {
+			s.visit(v)
+		}
+	}
+	for _, u := range s.uses {
+		s.rewrite(u)
+	}
+	if len(s.stale) == 0 {
+		return pass.Nothing
+	}
+	for _, v := range s.stale {
+		rewire.RemoveIfDead(f, v)
+	}
+	return pass.Insts
+}
+
+func (s *splitter) visit(v ir.Value) {
+	f := s.f
+	switch f.Op(v) {
+	case ir.GEP:
+		if f.Kind(f.Type(v)) == ir.PtrKind {
+			s.split(v)
+		}
+	case ir.Load, ir.AtomicRMW, ir.CmpXchg:
+		s.use(v, 0)
+	case ir.Store:
+		s.use(v, 1)
+	case ir.Call:
+		if f.Intrinsic(v) != ir.NotIntrinsic || f.Op(f.Callee(v)) == ir.InlineAsm {
+			for i := range f.CallArgs(v) {
+				s.use(v, i)
+			}
+		}
+	}
+}
+
+func (s *splitter) use(v ir.Value, operand int) {
+	if s.splits.Has(s.f.Arg(v, operand)) {
+		s.uses = append(s.uses, use{v, operand})
+	}
+}
+
+func (s *splitter) split(gep ir.Value) {
+	base := s.f.Arg(gep, 0)
+	result := split{part: part{base: base}}
+	if s.splits.Has(base) {
+		result = s.splits.Get(base)
+	}
+	inherited := result.offset
+	inside, outside, ok := s.open(gep)
+	if !ok {
+		return
+	}
+	result.offset += inside + outside
+	if result.offset < -maxOffset || result.offset > maxOffset {
+		return
+	}
+	if len(s.terms) > 0 {
+		result.buried = result.buried || inherited != 0 || inside != 0
+	}
+	for _, t := range s.terms {
+		result.step = s.add(result.part, t, gep)
+	}
+	if len(s.terms) > 0 && result.offset == 0 && !result.buried {
+		s.all[result.step].original = gep
+	}
+	s.splits.Set(gep, result)
+}
+
+func (s *splitter) rewrite(u use) {
+	f, old := s.f, s.f.Arg(u.inst, u.operand)
+	found := s.splits.Get(old)
+	if !found.buried && !s.isShared(found.step) {
+		return
+	}
+	b, ptr := f.Before(u.inst), s.build(found.part)
+	if found.offset != 0 {
+		ptr = b.GEP(0, ir.I8, ptr, f.Int(f.IndexType(f.Type(ptr)), found.offset))
+	}
+	f.SetArg(u.inst, u.operand, ptr)
+	s.stale = append(s.stale, old)
+}

@@ -1,0 +1,116 @@
+package address
+
+import (
+	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/scratch"
+	"github.com/llptx/llptx/ir"
+)
+
+// part is the variable part of an address: a base, and the last of the steps from it, if any.
+type part struct {
+	base ir.Value
+	step stepID
+}
+
+type stepID uint32
+
+// step adds one term to a part.
+type step struct {
+	from part
+	term analysis.Term
+	// before is the latest place that dominates every getelementptr that takes the step.
+	before ir.Value
+	// original is a getelementptr that computes just this, and value what has been built.
+	original, value ir.Value
+	shared          bool
+	next            stepID // with the same hash
+}
+
+// steps holds each distinct step once.
+type steps struct {
+	all     []step // from 1
+	buckets []stepID
+	pending []stepID
+}
+
+func (s *steps) reset() {
+	const firstBuckets = 16
+	s.all, s.buckets = append(s.all[:0], step{}), scratch.Zeroed(s.buckets, firstBuckets)
+}
+
+func (s *steps) bucket(from part, t analysis.Term) *stepID {
+	const golden = 0x9E3779B97F4A7C15
+	h := ((uint64(from.base)<<32|uint64(from.step))*golden + uint64(t.Index)) * golden
+	return &s.buckets[(h+uint64(t.Scale))*golden>>32&uint64(len(s.buckets)-1)]
+}
+
+// add returns the step that a getelementptr takes.
+func (s *splitter) add(from part, t analysis.Term, gep ir.Value) stepID {
+	f, head := s.f, s.bucket(from, t)
+	for id := *head; id != 0; id = s.all[id].next {
+		if found := &s.all[id]; found.from == from && found.term == t {
+			if home := f.BlockOf(found.before); !s.dom.Dominates(home, f.BlockOf(gep)) {
+				found.before = f.Last(s.dom.Common(home, f.BlockOf(gep)))
+			}
+			found.shared = true
+			return id
+		}
+	}
+	made := stepID(len(s.all))
+	s.all = append(s.all, step{from: from, term: t, before: gep, next: *head})
+	*head = made
+	if len(s.all) > len(s.buckets) {
+		s.buckets = scratch.Zeroed(s.buckets, 4*len(s.buckets))
+		for id := stepID(1); id <= made; id++ {
+			head = s.bucket(s.all[id].from, s.all[id].term)
+			s.all[id].next, *head = *head, id
+		}
+	}
+	return made
+}
+
+// isShared reports whether another getelementptr takes a step, or one just before it.
+func (s *steps) isShared(id stepID) bool {
+	for left := maxTerms; id != 0 && left > 0; id, left = s.all[id].from.step, left-1 {
+		if s.all[id].shared {
+			return true
+		}
+	}
+	return false
+}
+
+// build returns the pointer that a part stands for.
+func (s *splitter) build(p part) ir.Value {
+	f, ptr := s.f, p.base
+	for id := p.step; id != 0; id = s.all[id].from.step {
+		at := &s.all[id]
+		if at.value == ir.NoValue && !s.isShared(id) {
+			at.value = at.original
+		}
+		if at.value != ir.NoValue {
+			ptr = at.value
+			break
+		}
+		s.pending = append(s.pending, id)
+	}
+	for len(s.pending) > 0 {
+		at := &s.all[scratch.Pop(&s.pending)]
+		b := f.Before(at.before)
+		ptr = advance(&b, ptr, at.term)
+		at.value = ptr
+	}
+	return ptr
+}
+
+// advance adds a term to a pointer.
+func advance(b *ir.Builder, ptr ir.Value, t analysis.Term) ir.Value {
+	f, extend := b.F, ir.SExt
+	if t.Extension == analysis.Unsigned {
+		extend = ir.ZExt
+	}
+	index := b.Cast(extend, t.Index, f.IndexType(f.Type(ptr)))
+	if t.Scale < 0 {
+		return b.GEP(0, ir.I8, ptr, b.BinaryInt(ir.Mul, index, t.Scale))
+	}
+	return b.GEP(0, f.ArrayType(ir.I8, int(t.Scale)), ptr, index)
+}

@@ -1,0 +1,85 @@
+package vectorize
+
+import (
+	"math/bits"
+
+	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/pass"
+	"github.com/llptx/llptx/ir"
+)
+
+// phase says that the address at an offset from a root has an alignment.
+type phase struct {
+	offset int64
+	align  ir.Align
+}
+
+// at returns the alignment of the address at another offset.
+func (p phase) at(offset int64) ir.Align { return p.align.At(offset - p.offset) }
+
+// rootInfo is what the accesses of a stretch say of one root.
+type rootInfo struct {
+	phase
+	count    int32
+	examined bool // its known bits are part of phase
+}
+
+func (vz *vectorizer) learn(a *access) {
+	info := vz.perRoot.At(a.Root)
+	if info.count++; vz.f.Inst(a.inst).Align > info.align {
+		info.phase = phase{a.Offset, vz.f.Inst(a.inst).Align}
+	}
+}
+
+// attainable returns the best alignment, up to a limit, that the root of an access has or can be given.
+func (vz *vectorizer) attainable(a *access, limit int64) phase {
+	info := vz.perRoot.At(a.Root)
+	if !info.examined && info.align.Bytes() < limit {
+		if computed := vz.computed(a.Root); computed.align > info.align {
+			info.phase = computed
+		}
+		info.examined = true
+	}
+	return info.phase
+}
+
+// computed returns the alignment that follows from the parts of a root, given that an alloca can have any.
+func (vz *vectorizer) computed(root analysis.Root) phase {
+	base, terms := vz.aliases.Parts(root)
+	p, known := phase{align: ir.AlignTo(widest)}, &vz.aliases.Values
+	if vz.f.Op(base) != ir.Alloca {
+		p.align = known.Align(base)
+	}
+	for _, t := range terms {
+		if p.align.Bytes() == 1 {
+			break
+		}
+		// The low bits of an index that are known count as part of the offset.
+		index := known.Of(t.Index)
+		fixed := min(bits.TrailingZeros64(^(index.Zero | index.One)), vz.f.Bits(vz.f.Type(t.Index))-1, widestGlobal)
+		p.offset -= int64(index.One&analysis.LowBits(fixed)) * t.Scale
+		p.align = p.align.At(t.Scale << fixed)
+	}
+	return p
+}
+
+// attain raises the alignment of the alloca, if any, on which that of a root was promised.
+func (vz *vectorizer) attain(root analysis.Root, align ir.Align) {
+	if base, _ := vz.aliases.Parts(root); vz.f.Op(base) == ir.Alloca && vz.f.Inst(base).Align < align {
+		vz.f.Edit(base).Align = align
+	}
+}
+
+// realign improves the alignment of an access that would otherwise be split.
+func (vz *vectorizer) realign(v ir.Value) {
+	f := vz.f
+	size, stated := min(f.StoreSize(accessType(f, v)), widest), f.Inst(v).Align
+	if size < 2*stated.Bytes() {
+		return
+	}
+	a := vz.aliases.Address(f.Pointer(v))
+	if align := min(vz.computed(a.Root).at(a.Offset), ir.AlignTo(1<<(bits.Len64(uint64(size))-1))); align > stated {
+		vz.attain(a.Root, align)
+		f.Edit(v).Align, vz.changed = align, pass.Insts
+	}
+}
