@@ -31,6 +31,7 @@ func (l *linker) assemble(m *ir.Module) {
 	}
 	if len(units) > 1 {
 		unifyComdats(m)
+		unifyAddresses(m)
 	}
 	dropAnnotations(m, func(g *ir.Global) bool {
 		_, live := l.live[g]

@@ -90,8 +90,8 @@ func (l *linker) mergeFlags(m *ir.Module, u *unit) {
 	for _, node := range merged {
 		if f := readFlag(c, node); f.rule == require {
 			if name := c.MDOperand(f.value, 0); !sameMD(c, m.Flag(c.MDText(name)), c.MDOperand(f.value, 1)) {
-				l.diags.Errorf(u.module.Pos, "once %s is linked with %s, the module flag %q lacks the value that %q requires",
-					u.Name, l.flagOwner(f.name), c.MDText(name), c.MDText(f.name)).Help(flagHelp)
+				l.diags.Errorf(u.module.Pos, "once %s is linked, the module flag %q lacks the value that %q of %s requires",
+					u.Name, c.MDText(name), c.MDText(f.name), l.flagOwner(f.name)).Help(flagHelp)
 			}
 		}
 	}

@@ -1,9 +1,10 @@
 package link
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/llptx/llptx/internal/nvvm"
+	"github.com/llptx/llptx/internal/opt/fold"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
@@ -50,7 +51,7 @@ func (p *pruner) visit(v ir.Value) {
 			}
 		}
 	default:
-		if with := p.fold(v); with != ir.NoValue && with != v {
+		if with := p.evaluate(v); with != ir.NoValue && with != v {
 			p.replace(v, with)
 		}
 	}
@@ -110,10 +111,10 @@ func (p *pruner) removeUnreachable() {
 	}
 }
 
-// fold returns the value that an instruction is known to have, or NoValue.
-func (p *pruner) fold(v ir.Value) ir.Value {
+// evaluate returns the value that an instruction is known to have, or NoValue.
+func (p *pruner) evaluate(v ir.Value) ir.Value {
 	f := p.f
-	op, t, args := f.Op(v), f.Type(v), f.Args(v)
+	op, args := f.Op(v), f.Args(v)
 	switch {
 	case len(args) == 0:
 		return ir.NoValue
@@ -126,61 +127,16 @@ func (p *pruner) fold(v ir.Value) ir.Value {
 		return args[1]
 	case op == ir.Select && (args[0] == ir.False || args[1] == args[2]):
 		return args[2]
-	case op == ir.And && slices.Contains(args, ir.False):
-		return ir.False
+	case op == ir.And && slices.ContainsFunc(args, func(arg ir.Value) bool { return arg.IsConst() && f.IsZero(arg) }):
+		return f.Zero(f.Type(v))
 	case op == ir.Or && slices.Contains(args, ir.True):
 		return ir.True
 	case f.Intrinsic(v) == ir.Expect:
 		return args[0]
 	}
-	if slices.ContainsFunc(args, func(arg ir.Value) bool { return f.Op(arg) != ir.ConstInt || f.Type(arg) > ir.I64 }) ||
-		t > ir.I64 {
+	isOther := func(arg ir.Value) bool { return f.Op(arg) != ir.ConstInt }
+	if !op.IsComputation() || f.Kind(f.Type(v)) != ir.IntKind || slices.ContainsFunc(args, isOther) {
 		return ir.NoValue
 	}
-	return foldIntegers(f, f.Inst(v), args[0], args[len(args)-1])
-}
-
-// foldIntegers computes an instruction whose operands are integer constants of up to 64 bits.
-func foldIntegers(f *ir.Func, in *ir.Inst, a, b ir.Value) ir.Value {
-	x, _ := f.IntValue(a)
-	y, _ := f.IntValue(b)
-	ux, uy := f.ConstBits(a), f.ConstBits(b)
-	if in.Op.IsDivision() && y == 0 {
-		return ir.NoValue
-	}
-	switch in.Op {
-	case ir.ICmp:
-		order := cmp.Compare(ux, uy)
-		if in.Pred.IsSigned() {
-			order = cmp.Compare(x, y)
-		}
-		holds := [...]bool{order == 0, order != 0, order > 0, order >= 0, order < 0, order <= 0, order > 0, order >= 0, order < 0, order <= 0}
-		return ir.Bool(holds[in.Pred-ir.EQ])
-	case ir.Trunc, ir.SExt, ir.Freeze:
-	case ir.ZExt:
-		x = int64(ux)
-	case ir.Add:
-		x += y
-	case ir.Sub:
-		x -= y
-	case ir.Mul:
-		x *= y
-	case ir.SDiv:
-		x /= y
-	case ir.SRem:
-		x %= y
-	case ir.UDiv:
-		x = int64(ux / uy)
-	case ir.URem:
-		x = int64(ux % uy)
-	case ir.And:
-		x &= y
-	case ir.Or:
-		x |= y
-	case ir.Xor:
-		x ^= y
-	default:
-		return ir.NoValue
-	}
-	return f.Int(in.Type, x)
+	return fold.For(f, new(nvvm.Config)).Inst(f.Inst(v), args) // integers fold alike on every target
 }

@@ -15,6 +15,13 @@ type scanner struct {
 	seen  map[ir.Value]bool // the compound constants met in the global at hand
 }
 
+// names returns what g names. The next call overwrites it.
+func (s *scanner) names(g *ir.Global) []*ir.Global {
+	s.found = s.found[:0]
+	s.scan(g)
+	return s.found
+}
+
 // scan appends to s.found what g names, in its body if that is loaded.
 func (s *scanner) scan(g *ir.Global) {
 	c := g.Module().Context

@@ -53,9 +53,7 @@ func (l *linker) walk() error {
 				wave = append(wave, body{g: g})
 				continue
 			}
-			s.found = s.found[:0]
-			s.scan(g)
-			l.reachAll(s.found, g)
+			l.reachAll(s.names(g), g)
 		}
 		l.queue = l.queue[:0]
 		if l.decodeLazyBodies(wave); l.diags.Failed() {
@@ -68,10 +66,9 @@ func (l *linker) walk() error {
 			break
 		}
 		for _, b := range wave {
-			if len(b.late) > 0 && l.callLibraries(b.g.Body, b.late) {
-				s.found = s.found[:0]
-				s.scan(b.g)
-				b.names = s.found
+			changed := len(b.late) > 0 && l.callLibraries(b.g.Body, b.late)
+			if slices.ContainsFunc(b.names, isSetting) && l.applySettings(b.g.Body) || changed {
+				b.names = s.names(b.g)
 			}
 			l.reachAll(b.names, b.g)
 		}
@@ -111,14 +108,12 @@ func (l *linker) prepare(worker int, b *body) {
 		return
 	}
 	f, s := b.g.Body, &l.scanners[worker]
-	s.found = s.found[:0]
-	s.scan(b.g)
-	if l.target.SM != 0 && !l.amdgpu && slices.ContainsFunc(s.found, isReflect) {
+	names := s.names(b.g)
+	if l.target.SM != 0 && !l.amdgpu && slices.ContainsFunc(names, isReflect) {
 		l.resolveReflect(f)
-		s.found = s.found[:0]
-		s.scan(b.g)
+		names = s.names(b.g)
 	}
-	b.names = slices.Clone(s.found)
+	b.names = slices.Clone(names)
 	b.late = lateOperations(f)
 }
 
