@@ -3,12 +3,14 @@
 // The selector holds a value of any type as a tuple of registers, so moving, loading, storing
 // and taking apart vectors, aggregates and wide integers needs no help. What is left for [Pass]
 // is local: shifts, comparisons and switches of integers wider than 64 bits, vectors of such
-// integers, vector indices known only at run time, and division by constants.
+// integers, their division, vector indices known only at run time, division by constants, and a
+// remainder whose quotient is computed anyway.
 //
 // # What must be gone beforehand
 //
-// The input has no frem, va_arg, variadic call, or load or store of a huge aggregate. No integer
-// wider than 64 bits is divided, or converted to or from a float.
+// Package expand sees to this. The input has no frem, va_arg or variadic call, and loads a huge
+// aggregate only to pass it on in registers. No integer wider than 64 bits is converted to or from
+// a float.
 //
 // Atomic operations are naturally aligned, on generic, global or shared memory, and among these,
 // with any ordering and scope:

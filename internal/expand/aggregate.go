@@ -1,0 +1,138 @@
+package expand
+
+import (
+	"slices"
+
+	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/lower"
+	"github.com/llptx/llptx/ir"
+)
+
+// hugeBytes is the size past which an aggregate is better copied in memory than held in registers.
+const hugeBytes = 256
+
+func isHuge(f *ir.Func, t ir.Type) bool {
+	return t > ir.Token && f.IsAggregate(t) && f.SizeOf(t) > hugeBytes
+}
+
+// chooseAggregate returns the rule for a load or store of a huge aggregate. Those that feed a phi,
+// call or return stay, since their values must pass through registers anyway.
+func chooseAggregate(f *ir.Func, v ir.Value) lower.Rule {
+	if f.Op(v) == ir.Load {
+		return lower.Pick[lower.Rule](isHuge(f, f.Type(v)), splitLoad, nil)
+	}
+	return lower.Pick[lower.Rule](isHuge(f, f.Type(f.Arg(v, 0))), splitStore, nil)
+}
+
+// splitStore stores a huge constant, or what a chain of insertvalues built, member by member.
+// Zeros become a memset.
+func splitStore(b *lower.Builder, v ir.Value) ir.Value {
+	f := b.F
+	in, whole, ptr := *f.Inst(v), f.Arg(v, 0), f.Arg(v, 1)
+	t := f.Type(whole)
+	store := func(member ir.Value, offset int64) {
+		f.Edit(b.Store(member, b.Offset(ptr, offset), in.Align.At(offset))).Flags = in.Flags
+	}
+	switch op := f.Op(whole); {
+	case f.IsUndef(whole):
+	case op == ir.ConstZero:
+		callTransfer(b, ir.MemSet, ptr, f.Zero(ir.I8), f.StoreSize(t), in.Flags, in.Align)
+	case op == ir.ConstAggregate:
+		for i, member := range f.Args(whole) {
+			store(member, f.OffsetOf(t, i))
+		}
+	case op == ir.InsertValue && !in.Flags.Has(ir.Volatile):
+		var chain []ir.Value
+		for ; f.Op(whole) == ir.InsertValue && whole.IsLocal() && len(chain) < f.NumValues(); whole = f.Arg(whole, 0) {
+			chain = append(chain, whole)
+		}
+		if f.Op(whole) == ir.InsertValue { // unreachable code can hold a cycle
+			return v
+		}
+		store(whole, 0)
+		for _, link := range slices.Backward(chain) {
+			store(f.Arg(link, 1), memberOffset(f, t, f.Args(link)[2:]))
+		}
+		f.SetArg(v, 0, f.Poison(t))
+		for _, link := range chain {
+			if !f.HasUses(link) {
+				f.Remove(link)
+			}
+		}
+	default:
+		return v
+	}
+	return ir.NoValue
+}
+
+// splitLoad makes each extractvalue of a huge load a load of its own, and each store a copy:
+//
+//	%a = load [999 x i32], ptr %p
+//	store [999 x i32] %a, ptr %q  ; becomes memmove(%q, %p, 3996)
+//
+// If the memory may change in between, the copy is from a snapshot on the stack.
+func splitLoad(b *lower.Builder, v ir.Value) ir.Value {
+	f := b.F
+	in, ptr := *f.Inst(v), f.Arg(v, 0)
+	var users []ir.Value
+	needsSnapshot := in.Flags.Has(ir.Volatile)
+	for user := range f.Uses(v) {
+		if op := f.Op(user); op != ir.ExtractValue && op != ir.Store {
+			return v
+		}
+		needsSnapshot = needsSnapshot || f.Op(user) == ir.Store && !followsWithoutWrites(f, v, user)
+		users = append(users, user)
+	}
+	size, copying := f.StoreSize(in.Type), ir.MemMove
+	if needsSnapshot {
+		align := ir.AlignTo(widestAccess)
+		snapshot := b.Slot(in.Type, align)
+		callTransfer(b, ir.MemCpy, snapshot, ptr, size, in.Flags, align, in.Align)
+		ptr, in.Align, copying = snapshot, align, ir.MemCpy
+	}
+	for _, user := range users {
+		if f.Op(user) == ir.ExtractValue {
+			b.MoveBefore(v)
+			offset := memberOffset(f, in.Type, f.Args(user)[1:])
+			f.Replace(user, b.Load(f.Type(user), b.Offset(ptr, offset), in.Align.At(offset)))
+		} else {
+			b.MoveBefore(user)
+			callTransfer(b, copying, f.Arg(user, 1), ptr, size, f.Flags(user), f.Inst(user).Align, in.Align)
+			f.Remove(user)
+		}
+	}
+	return ir.NoValue
+}
+
+// followsWithoutWrites reports whether later comes soon after v, with no write to memory between.
+func followsWithoutWrites(f *ir.Func, v, later ir.Value) bool {
+	const maxSteps = 32
+	for range maxSteps {
+		if v = f.Next(v); v == later {
+			return true
+		}
+		if v == ir.NoValue || !analysis.IsRemovable(f, v) {
+			break
+		}
+	}
+	return false
+}
+
+func memberOffset(f *ir.Func, t ir.Type, indices []ir.Value) (offset int64) {
+	for _, index := range indices {
+		i, _ := f.UintValue(index)
+		offset, t = offset+f.OffsetOf(t, int(i)), f.Member(t, int(i))
+	}
+	return offset
+}
+
+// callTransfer calls memcpy, memmove or memset, with the alignments of its pointers.
+func callTransfer(b *lower.Builder, id ir.Intrinsic, to, from ir.Value, size int64, flags ir.Flags, aligns ...ir.Align) {
+	f := b.F
+	sets := make([]ir.AttrSet, ir.ParamSlot(len(aligns)))
+	for i, align := range aligns {
+		sets[ir.ParamSlot(i)] = f.AttrSet(ir.Attr{Kind: ir.AttrAlign, Int: uint64(align.Bytes())})
+	}
+	call := b.Intrinsic(id, ir.Void, to, from, f.Int(ir.I64, size), ir.Bool(flags.Has(ir.Volatile)))
+	f.Edit(call).Attrs = f.AttrList(sets...)
+}

@@ -1,0 +1,184 @@
+package expand
+
+import (
+	"github.com/llptx/llptx/internal/lower"
+	"github.com/llptx/llptx/internal/nvvm"
+	"github.com/llptx/llptx/internal/pass"
+	"github.com/llptx/llptx/ir"
+)
+
+// accessedType returns the type of the memory that an atomic operation works on.
+func accessedType(f *ir.Func, v ir.Value) ir.Type {
+	switch f.Op(v) {
+	case ir.Load:
+		return f.Type(v)
+	case ir.Store:
+		return f.Type(f.Arg(v, 0))
+	}
+	return f.Type(f.Arg(v, 1))
+}
+
+func chooseAtomic(c *pass.Context, f *ir.Func, v ir.Value) lower.Rule {
+	in, t, ptr := f.Inst(v), accessedType(f, v), f.Pointer(v)
+	space, modifies := f.Space(f.Type(ptr)), in.Op == ir.CmpXchg || in.Op == ir.AtomicRMW
+	switch {
+	case space == nvvm.Local:
+		return withoutAtomicity
+	case modifies && space == nvvm.Generic && mayBeOnStack(f, ptr):
+		return byAddress
+	case modifies && (space == nvvm.Const || space == nvvm.Param):
+		return refuseReadOnly
+	case in.Align.Bytes() < f.StoreSize(t):
+		return refuseMisaligned
+	case f.Bits(t) > 128 || f.Bits(t) == 128 && c.SM < lower.Pick[nvvm.SM](modifies, 90, 70):
+		return refuseWidth
+	case !modifies:
+		return lower.Pick[lower.Rule](f.Kind(t) == ir.VectorKind, onIntegers, nil)
+	case in.Op == ir.CmpXchg:
+		return lower.Pick[lower.Rule](canSwap(c.SM, f.Bits(t)), nil, swapWithinWord)
+	case hasInstruction(f, c.SM, in.RMW, t):
+		return nil
+	case in.RMW == ir.RMWFSub && hasInstruction(f, c.SM, ir.RMWFAdd, t):
+		return addNegated
+	case f.Bits(t) < 32 && (in.RMW == ir.RMWAnd || in.RMW == ir.RMWOr || in.RMW == ir.RMWXor) && f.Kind(t) == ir.IntKind:
+		return bitwiseWithinWord
+	}
+	return swapLoop
+}
+
+// canSwap reports whether a GPU can compare and swap some bits, 128 aside, by themselves.
+func canSwap(sm nvvm.SM, bits int) bool { return bits >= 32 || bits == 16 && sm >= 70 }
+
+func hasInstruction(f *ir.Func, sm nvvm.SM, op ir.RMWOp, t ir.Type) bool {
+	switch op {
+	case ir.RMWXchg:
+		return f.Bits(t) >= 32 && f.Kind(t) != ir.VectorKind
+	case ir.RMWAdd, ir.RMWSub, ir.RMWAnd, ir.RMWOr, ir.RMWXor, ir.RMWMax, ir.RMWMin, ir.RMWUMax, ir.RMWUMin:
+		return t == ir.I32 || t == ir.I64
+	case ir.RMWUIncWrap, ir.RMWUDecWrap:
+		return t == ir.I32
+	case ir.RMWFAdd:
+		elem, lanes := f.Scalar(t), f.Len(t)
+		return t == ir.Float || t == ir.Double && sm >= 60 || t == ir.Half && sm >= 70 ||
+			elem == ir.Half && lanes == 2 && sm >= 60 || elem == ir.BFloat && (lanes == 0 || lanes == 2) && sm >= 90
+	}
+	return false
+}
+
+func refuseReadOnly(b *lower.Builder, v ir.Value) ir.Value {
+	return b.Refuse(v, "put the variable in global or shared memory", "%v cannot write to %s memory",
+		b.F.Op(v), nvvm.StateSpace(b.F.Space(b.F.Type(b.F.Pointer(v)))))
+}
+
+func refuseMisaligned(b *lower.Builder, v ir.Value) ir.Value {
+	t := accessedType(b.F, v)
+	return b.Refuse(v, "align the object to its size, and say so on the instruction",
+		"an atomic %s must be aligned to %d bytes, but this is aligned to %d", b.F.TypeString(t), b.F.StoreSize(t), b.F.Inst(v).Align.Bytes())
+}
+
+func refuseWidth(b *lower.Builder, v ir.Value) ir.Value {
+	return b.Refuse(v, "128 bits can be loaded and stored atomically from sm_70, and updated from sm_90; more need a lock",
+		"%s cannot do an atomic %v of %s", b.CPU(), b.F.Op(v), b.F.TypeString(accessedType(b.F, v)))
+}
+
+// withoutAtomicity does an operation on the stack, which PTX has no atomics for and no other thread sees.
+func withoutAtomicity(b *lower.Builder, v ir.Value) ir.Value { return plainly(b, v, b.F.Pointer(v)) }
+
+func plainly(b *lower.Builder, v, ptr ir.Value) ir.Value {
+	f := b.F
+	in := *f.Inst(v)
+	if in.Op == ir.Load || in.Op == ir.Store {
+		f.Edit(v).Order, f.Edit(v).Scope = ir.NotAtomic, ir.ScopeSystem
+		return v
+	}
+	old := b.Load(accessedType(f, v), ptr, in.Align)
+	if in.Op == ir.AtomicRMW {
+		b.Store(updated(b, in.RMW, old, f.Arg(v, 1)), ptr, in.Align)
+		return old
+	}
+	matches := b.Compare(ir.EQ, old, f.Arg(v, 1))
+	b.Store(b.Select(matches, f.Arg(v, 2), old), ptr, in.Align)
+	return b.Pair(old, matches)
+}
+
+// mayBeOnStack reports whether a generic pointer can be seen to come from a stack slot, by some path.
+func mayBeOnStack(f *ir.Func, ptr ir.Value) bool {
+	const maxSources = 32
+	sources := append(make([]ir.Value, 0, maxSources), ptr)
+	for i := 0; i < len(sources); i++ {
+		var from []ir.Value
+		switch v := sources[i]; f.Op(v) {
+		case ir.Alloca:
+			return true
+		case ir.Param:
+			if f.Owner.HasAttr(ir.ParamSlot(f.ParamIndex(v)), ir.AttrByVal) {
+				return true
+			}
+		case ir.AddrSpaceCast:
+			if f.Space(f.Type(f.Arg(v, 0))) == nvvm.Local {
+				return true
+			}
+		case ir.GEP, ir.BitCast:
+			from = f.Args(v)[:1]
+		case ir.Select:
+			from = f.Args(v)[1:]
+		case ir.Phi:
+			from = f.Args(v)
+		}
+		sources = append(sources, from[:min(len(from), maxSources-len(sources))]...)
+	}
+	return false
+}
+
+// byAddress asks at run time whether a generic pointer is to the stack.
+func byAddress(b *lower.Builder, v ir.Value) ir.Value {
+	f := b.F
+	ptr := f.Pointer(v)
+	onStack := func() ir.Value { return plainly(b, v, b.Cast(ir.AddrSpaceCast, ptr, f.PtrType(nvvm.Local))) }
+	return b.IfElse(b.NVVM("isspacep.local", ir.I1, ptr), onStack, func() ir.Value {
+		args := append([]ir.Value{b.Freeze(ptr)}, f.Args(v)[1:]...) // the freeze hides the slot from mayBeOnStack
+		return b.Emit(*f.Inst(v), args...)
+	})
+}
+
+// onIntegers loads or stores a vector as one integer.
+func onIntegers(b *lower.Builder, v ir.Value) ir.Value {
+	f := b.F
+	in := *f.Inst(v)
+	if in.Op == ir.Store {
+		f.SetArg(v, 0, b.AsInt(f.Arg(v, 0)))
+		return v
+	}
+	in.Type = f.IntType(b.Width(v))
+	return b.Reinterpret(b.Emit(in, f.Arg(v, 0)), f.Type(v))
+}
+
+func addNegated(b *lower.Builder, v ir.Value) ir.Value {
+	b.F.SetArg(v, 1, b.FNeg(b.F.Arg(v, 1)))
+	b.F.Edit(v).RMW = ir.RMWFAdd
+	return v
+}
+
+var updates = [ir.NumRMWOps]combiner{
+	ir.RMWAdd: {op: ir.Add}, ir.RMWSub: {op: ir.Sub}, ir.RMWAnd: {op: ir.And}, ir.RMWOr: {op: ir.Or}, ir.RMWXor: {op: ir.Xor},
+	ir.RMWMax: {id: ir.SMax}, ir.RMWMin: {id: ir.SMin}, ir.RMWUMax: {id: ir.UMax}, ir.RMWUMin: {id: ir.UMin},
+	ir.RMWUSubSat: {id: ir.USubSat}, ir.RMWFAdd: {op: ir.FAdd}, ir.RMWFSub: {op: ir.FSub},
+	ir.RMWFMax: {id: ir.MaxNum}, ir.RMWFMin: {id: ir.MinNum}, ir.RMWFMaximum: {id: ir.Maximum}, ir.RMWFMinimum: {id: ir.Minimum},
+}
+
+// updated returns what an atomicrmw with the operand x leaves in memory that held old.
+func updated(b *lower.Builder, op ir.RMWOp, old, x ir.Value) ir.Value {
+	switch op {
+	case ir.RMWXchg:
+		return x
+	case ir.RMWNand:
+		return b.Not(b.And(old, x))
+	case ir.RMWUIncWrap:
+		return b.Select(b.Compare(ir.UGE, old, x), b.Like(x, 0), b.BinaryInt(ir.Add, old, 1))
+	case ir.RMWUDecWrap: // zero wraps past every limit
+		return b.Apply(ir.UMin, b.BinaryInt(ir.Add, old, -1), x)
+	case ir.RMWUSubCond:
+		return b.Select(b.Compare(ir.UGE, old, x), b.Sub(old, x), old)
+	}
+	return updates[op].combine(b, old, x)
+}
