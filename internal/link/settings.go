@@ -14,7 +14,7 @@ func isSetting(g *ir.Global) bool {
 }
 
 // applySettings replaces the loads of settings by their values, and removes the branches that
-// those rule out. Such a branch may need what the link lacks: OpenMP's assertions need a C library.
+// those rule out. Such a branch may need what the link or the GPU lacks.
 func (l *linker) applySettings(f *ir.Func) (changed bool) {
 	p := pruner{f: f}
 	for v := range f.Insts() {

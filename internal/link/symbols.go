@@ -234,6 +234,8 @@ func (l *linker) isProvided(g *ir.Global) bool {
 		return !l.amdgpu
 	case "printf": // LLVM's back end lowers it
 		return l.amdgpu
+	case "rpc_fprintf", "stdout": // OpenMP's runtime reports misuse with them, in code that inlining removes
+		return l.unitOf(g).Role == Library
 	}
 	return false
 }
