@@ -27,9 +27,9 @@ type Aliases struct {
 	types     typeCache
 	scopes    scopeDeclarations
 
-	sum         sum
-	chain, work []ir.Value
-	derived     scratch.Set[ir.Value]
+	sum    sum
+	chain  []ir.Value
+	tracer Tracer
 }
 
 // Reset starts on a function.
@@ -256,10 +256,10 @@ func (as *Aliases) isExposed(l *Location, v ir.Value) bool {
 	}
 	switch as.objects[l.Object].kind {
 	case stackKind:
-		return as.usage(l.Object)&escaped != 0
+		return as.usage(l.Object)&PointerEscapes != 0
 	case noAliasKind: // the promise binds this thread, but others may write where it does
 		return f.Op(v) != ir.Call || !f.CallHasAttr(v, ir.FuncSlot, ir.AttrNoSync) ||
-			EffectsOf(f, v).Has(Convergent) || nvvm.Called(f, v) != nil || as.usage(l.Object)&escaped != 0
+			EffectsOf(f, v).Has(Convergent) || nvvm.Called(f, v) != nil || as.usage(l.Object)&PointerEscapes != 0
 	}
 	return true
 }

@@ -4,15 +4,11 @@ import (
 	"slices"
 
 	"github.com/llptx/llptx/internal/nvvm"
-	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
 
-// How many phis, selects and other steps the search for an object, or for its uses, passes.
-const (
-	maxOriginSteps = 48
-	maxMerges      = 32
-)
+// maxOriginSteps is how many phis, selects and other steps the search for an object passes.
+const maxOriginSteps = 48
 
 // Object names what a pointer points into. Objects are small and dense.
 type Object uint32
@@ -42,18 +38,9 @@ type object struct {
 	value    ir.Value
 	kind     objectKind
 	constant bool
-	usage    usage
+	traced   bool
+	usage    Usage
 }
-
-// usage is what the function does with the pointers into an object.
-type usage uint8
-
-const (
-	examined usage = 1 << iota
-	read
-	written
-	escaped
-)
 
 // spaceSet is the memories that a pointer may point into.
 type spaceSet uint8
@@ -200,10 +187,12 @@ func (as *Aliases) ObjectValue(o Object) ir.Value { return as.objects[o].value }
 func (as *Aliases) IsStack(o Object) bool { return as.objects[o].kind == stackKind }
 
 // IsPrivate reports whether an object is on the stack and its address has not escaped.
-func (as *Aliases) IsPrivate(o Object) bool { return as.IsStack(o) && as.usage(o)&escaped == 0 }
+func (as *Aliases) IsPrivate(o Object) bool { return as.IsStack(o) && as.usage(o)&PointerEscapes == 0 }
 
 // IsUnread reports whether an object is private and nothing reads it.
-func (as *Aliases) IsUnread(o Object) bool { return as.IsStack(o) && as.usage(o)&(read|escaped) == 0 }
+func (as *Aliases) IsUnread(o Object) bool {
+	return as.IsStack(o) && as.usage(o)&(PointerRead|PointerEscapes) == 0
+}
 
 // Distinct reports whether two objects certainly share no byte that is written.
 func (as *Aliases) Distinct(a, b Object) bool {
@@ -214,61 +203,18 @@ func (as *Aliases) Distinct(a, b Object) bool {
 	case a == b || weak == unknownKind:
 		return false
 	case strong >= noAliasKind:
-		return weak != foreignKind || as.usage(b)&escaped == 0
+		return weak != foreignKind || as.usage(b)&PointerEscapes == 0
 	default:
 		return weak == variableKind
 	}
 }
 
 // usage examines the uses of an alloca or parameter, once.
-func (as *Aliases) usage(o Object) usage {
-	if found := as.objects[o].usage; found != 0 {
-		return found
+func (as *Aliases) usage(o Object) Usage {
+	if object := &as.objects[o]; !object.traced {
+		object.usage, object.traced = as.tracer.Value(as.f, object.value), true
 	}
-	f, found, merges := as.f, examined, 0
-	as.derived.Clear()
-	for as.work = append(as.work[:0], as.objects[o].value); len(as.work) > 0 && found&escaped == 0; {
-		for user, i := range f.Uses(scratch.Pop(&as.work)) {
-			switch op := f.Op(user); {
-			case op == ir.Phi || op == ir.Select || derivesPointer(f, user):
-				if !as.derived.Add(user) {
-					continue
-				}
-				as.work = append(as.work, user)
-				if op == ir.Phi || op == ir.Select {
-					merges++
-				}
-			default:
-				found |= usageBy(f, user, i)
-			}
-		}
-		if merges > maxMerges {
-			found |= escaped
-		}
-	}
-	as.objects[o].usage = found
-	return found
-}
-
-// usageBy returns what an instruction does with the pointer that is its operand i.
-func usageBy(f *ir.Func, user ir.Value, i int) usage {
-	switch op := f.Op(user); {
-	case op == ir.ICmp:
-		return 0
-	case op == ir.Load:
-		return read
-	case op == ir.Store && i == 1:
-		return written
-	case (op == ir.AtomicRMW || op == ir.CmpXchg) && i == 0:
-		return read | written
-	case op == ir.Call && f.Intrinsic(user) == ir.Assume:
-		return 0
-	case op == ir.Call && i < len(f.CallArgs(user)):
-		if access, captured := ArgUse(f, user, i); !captured {
-			return usage(access) * read
-		}
-	}
-	return escaped
+	return as.objects[o].usage
 }
 
 // IsConstant reports whether nothing writes the memory at an address while the function runs.
@@ -277,9 +223,9 @@ func (as *Aliases) IsConstant(a Address) bool {
 	case a.spaces == inConst || o.constant:
 		return true
 	case o.kind == stackKind:
-		return as.f.Op(o.value) == ir.Param && as.usage(a.Object)&(written|escaped) == 0
+		return as.f.Op(o.value) == ir.Param && as.usage(a.Object)&(PointerWritten|PointerEscapes) == 0
 	case o.kind == noAliasKind && as.f.Owner.IsKernel(): // every thread runs this function, so none writes
-		return as.f.Owner.HasAttr(ir.ParamSlot(as.f.ParamIndex(o.value)), ir.AttrReadOnly) || as.usage(a.Object)&(written|escaped) == 0
+		return as.f.Owner.HasAttr(ir.ParamSlot(as.f.ParamIndex(o.value)), ir.AttrReadOnly) || as.usage(a.Object)&(PointerWritten|PointerEscapes) == 0
 	}
 	return false
 }

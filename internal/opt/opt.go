@@ -5,6 +5,7 @@ import (
 	"github.com/llptx/llptx/internal/opt/cfg"
 	"github.com/llptx/llptx/internal/opt/ipo"
 	"github.com/llptx/llptx/internal/opt/loop"
+	"github.com/llptx/llptx/internal/opt/memory"
 	"github.com/llptx/llptx/internal/opt/sroa"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/ir"
@@ -16,7 +17,8 @@ func Module(level int) []pass.Pass {
 	if level == 0 {
 		return []pass.Pass{ipo.Inline(ipo.Stages{})}
 	}
-	return []pass.Pass{ipo.Inline(ipo.Stages{Prepare: prepare, Optimise: reduce})}
+	stages := ipo.Stages{Prepare: prepare, Optimise: reduce}
+	return []pass.Pass{ipo.ConstantArgs, ipo.Inline(stages), ipo.Variables(stages), ipo.Signatures(stages)}
 }
 
 func prepare(c *pass.Context, f *ir.Func) { c.Apply(f, sroa.Pass) }
@@ -26,7 +28,7 @@ const maxUnrollRounds = 4
 
 // reduce makes a function as small and plain as it can be.
 func reduce(c *pass.Context, f *ir.Func) {
-	c.Apply(f, sroa.Pass, cfg.Simplify)
+	c.Apply(f, sroa.Pass, cfg.Simplify, memory.Pass)
 	for range maxUnrollRounds {
 		if f.Entry() == f.LastBlock() || c.Loops(f).Len() == 0 {
 			break

@@ -19,7 +19,10 @@ import (
 func named() []pass.Pass {
 	return []pass.Pass{
 		cfg.Simplify,
+		ipo.ConstantArgs,
 		ipo.Inline(ipo.Stages{}),
+		ipo.Signatures(ipo.Stages{}),
+		ipo.Variables(ipo.Stages{}),
 		kernel.CheckLimits,
 		kernel.InferSpaces,
 		kernel.LowerArgs,

@@ -94,13 +94,18 @@ type constantIndex uint32
 // refsPerArray is how many references a scanner makes room for at a time.
 const refsPerArray = 256
 
-// scan sets the references of n.
-func (gr *graph) scan(c *pass.Context, n *node) {
-	s, m := pass.Scratch[scanner](c), n.Module()
+// reset starts a new list, and leaves the last one as it is.
+func (s *scanner) reset() {
 	if s.found = s.found[len(s.found):]; cap(s.found) == 0 {
 		s.found = make([]ref, 0, refsPerArray)
 	}
 	s.seen.Clear()
+}
+
+// scan sets the references of n.
+func (gr *graph) scan(c *pass.Context, n *node) {
+	s, m := pass.Scratch[scanner](c), n.Module()
+	s.reset()
 	s.addConstant(gr, m.Context, n.Init)
 	if rare := n.Rare; rare != nil {
 		for _, v := range [...]ir.Value{rare.Prefix, rare.Prologue, rare.Personality} {

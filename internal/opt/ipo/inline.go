@@ -5,6 +5,7 @@ package ipo
 import (
 	"slices"
 
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
@@ -17,6 +18,15 @@ type Stages struct {
 	// Optimise gets any other function once its callees are inlined, and again whenever
 	// that lets more be inlined.
 	Optimise func(*pass.Context, *ir.Func)
+}
+
+func (s Stages) prepare(c *pass.Context, f *ir.Func)  { runStage(s.Prepare, c, f) }
+func (s Stages) optimise(c *pass.Context, f *ir.Func) { runStage(s.Optimise, c, f) }
+
+func runStage(stage func(*pass.Context, *ir.Func), c *pass.Context, f *ir.Func) {
+	if stage != nil && !f.Owner.HasAttr(ir.FuncSlot, ir.AttrOptNone) {
+		stage(c, f)
+	}
 }
 
 // Inline returns the pass that replaces calls with the bodies of their callees.
@@ -68,6 +78,7 @@ type inliner struct {
 
 	splicer   splicer
 	estimator estimator
+	tracer    analysis.Tracer
 	summariser
 	// calls is a stack of calls to consider, with the earliest on top. Those that would
 	// split a block wait in branching, where the latest is on top, so that no tail moves twice.
@@ -87,11 +98,8 @@ func (in *inliner) visit(n *node, stages Stages, inCycle bool) {
 		in.release(n.free())
 		return
 	}
-	optimise := !n.HasAttr(ir.FuncSlot, ir.AttrOptNone) && stages.Optimise != nil
 	if n.sole && !inCycle && !hasNoAliasParam(f) {
-		if optimise && stages.Prepare != nil {
-			stages.Prepare(in.c, f)
-		}
+		stages.prepare(in.c, f)
 		if in.summarise(n); n.summary.copyable {
 			n.summary.deferred = true
 			f.ForgetUses()
@@ -109,9 +117,7 @@ func (in *inliner) visit(n *node, stages Stages, inCycle bool) {
 		if inlined := len(n.refs) > 0 && in.c.Apply(f, expand) != pass.Nothing; !inlined && round > 0 {
 			break
 		}
-		if optimise {
-			stages.Optimise(in.c, f)
-		}
+		stages.optimise(in.c, f)
 	}
 	in.finish(n)
 }
@@ -125,8 +131,15 @@ func (in *inliner) finish(n *node) {
 	}
 	if n.mentions > 0 && n.Body != nil {
 		in.summarise(n)
+		if in.c.OptLevel > 0 && n.mayStayCall() && isExact(n.Global) && !n.HasAttr(ir.FuncSlot, ir.AttrOptNone) {
+			inferAttributes(n.Body, n.summary.mayLoop, &in.tracer)
+		}
 		n.Body.ForgetUses()
 	}
+}
+
+func (n *node) mayStayCall() bool {
+	return n.calls > 0 && (!n.summary.copyable || n.summary.size > smallLimit || n.HasAttr(ir.FuncSlot, ir.AttrNoInline))
 }
 
 // inlineCalls inlines the calls of f that are worth it, and those of the deferred bodies that this brings in.
@@ -146,6 +159,9 @@ func (in *inliner) inlineCalls(_ *pass.Context, f *ir.Func) (changed pass.Change
 		call := scratch.Pop(&in.calls)
 		callee := in.of(f.CalledFunction(call))
 		if !in.shouldInline(f, call, callee) {
+			if callee.summary.known {
+				followCallee(f, call, callee.Global)
+			}
 			continue
 		}
 		if in.size += callee.summary.size; callee.summary.straight {

@@ -223,8 +223,3 @@ func (s *splicer) returnTo(call ir.Value) {
 	}
 	f.Remove(call)
 }
-
-func dropAttr(g *ir.Global, slot ir.Slot, kind ir.AttrKind) {
-	m := g.Module()
-	g.Attrs = m.WithAttrsAt(g.Attrs, slot, m.DropAttrs(g.AttrsAt(slot), func(a ir.Attr) bool { return a.Kind == kind }))
-}

@@ -8,6 +8,7 @@ import (
 
 // summary is what callers need to know of a finished function. The zero value forbids inlining.
 type summary struct {
+	known bool
 	// copyable says that the body means the same inside another function.
 	copyable bool
 	// deferred says that it has had no calls inlined and is not optimised.
@@ -33,7 +34,7 @@ type summariser struct {
 
 func (sr *summariser) summarise(n *node) {
 	f := n.Body
-	s := summary{copyable: true, straight: f.Entry() == f.LastBlock() && f.Op(f.Last(f.Entry())) == ir.Ret}
+	s := summary{known: true, copyable: true, straight: f.Entry() == f.LastBlock() && f.Op(f.Last(f.Entry())) == ir.Ret}
 	sr.passed.Clear()
 	sr.marked.Clear()
 	for b := range f.Blocks() {
