@@ -107,10 +107,10 @@ func (l *lowerer) lower(c *pass.Context, f *ir.Func, others *callees) []Lowering
 	if c.OptLevel > 0 {
 		l.dropLocalCopies()
 	}
-	all := make([]Lowering, f.NumParams())
+	all, together := make([]Lowering, f.NumParams()), l.readTogether()
 	for i := range f.NumParams() {
 		if f.Owner.HasAttr(ir.ParamSlot(i), ir.AttrByVal) {
-			all[i] = l.lowerParam(i)
+			all[i] = l.lowerParam(i, slices.Contains(together, f.Param(i)))
 		}
 		if wasValue[i] {
 			all[i] = Lowering{}
@@ -141,7 +141,26 @@ func (l *lowerer) isGridConstant(i int) bool {
 	return ok
 }
 
-func (l *lowerer) lowerParam(i int) Lowering {
+// readTogether returns the parameters that are only read, if they are merged with nothing but
+// each other. A select between two of them can then stay in the parameter space.
+func (l *lowerer) readTogether() (params []ir.Value) {
+	f := l.f
+	for i := range f.NumParams() {
+		if !f.Owner.HasAttr(ir.ParamSlot(i), ir.AttrByVal) {
+			continue
+		}
+		l.trace(f, f.Param(i))
+		if l.foreign && !slices.ContainsFunc(l.uses, func(u use) bool { return u.role != reads || f.Inst(u.user).Order != ir.NotAtomic }) {
+			params = append(params, f.Param(i))
+		}
+	}
+	if l.trace(f, params...); l.foreign {
+		return nil
+	}
+	return params
+}
+
+func (l *lowerer) lowerParam(i int, staysInParamSpace bool) Lowering {
 	f, param := l.f, l.f.Param(i)
 	t, align := byValue(f.Owner, i)
 	if user := f.OnlyUser(param); f.CalledFunction(user) != nil && f.CalledFunction(user).Name() == wrapName {
@@ -153,7 +172,7 @@ func (l *lowerer) lowerParam(i int) Lowering {
 	}
 	worst := l.worst()
 	constant := worst.role < writes || l.promisedConstant(i) && !slices.ContainsFunc(l.uses, func(u use) bool { return u.role == writes })
-	needsGeneric := l.needsGenericAddress()
+	needsGeneric := l.needsGenericAddress() && !staysInParamSpace
 
 	b := f.Before(f.First(f.Entry()))
 	wrap := b.Call(f.Module().Declare(wrapName, f.FuncType(f.PtrType(nvvm.Param), []ir.Type{ir.Ptr}, false)), f.Poison(ir.Ptr))
