@@ -74,6 +74,7 @@ func (vz *vectorizer) join(leader int32, w window) bool {
 		vz.keepHints(b.Store(whole, ptr, ir.AlignTo(w.size)))
 	}
 	for _, member := range vz.members {
+		vz.stale = append(vz.stale, f.Pointer(vz.accesses[member].inst))
 		f.Remove(vz.accesses[member].inst)
 	}
 	vz.changed = pass.Insts

@@ -14,6 +14,7 @@ import (
 
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/nvvm"
+	"github.com/llptx/llptx/internal/opt/rewire"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
@@ -43,6 +44,7 @@ type vectorizer struct {
 	sorted   []slot
 	perRoot  scratch.Map[analysis.Root, rootInfo]
 	members  []int32
+	stale    []ir.Value // pointers that may have lost their last use
 }
 
 // access is an instruction of the stretch. Its place there is its index.
@@ -102,6 +104,9 @@ func run(c *pass.Context, f *ir.Func) pass.Changed {
 				}
 			}
 		}
+	}
+	for len(vz.stale) > 0 {
+		rewire.RemoveIfDead(f, scratch.Pop(&vz.stale))
 	}
 	return vz.changed
 }
