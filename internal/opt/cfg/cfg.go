@@ -19,6 +19,9 @@ var Simplify = pass.Pass{Name: "simplify-cfg", Func: simplifyFlow}
 // maxRounds bounds the walks of the whole function. Another is needed only after cutting off a loop.
 const maxRounds = 4
 
+// stepsPerVisit is what looking at a block costs of the budget.
+const stepsPerVisit = 10
+
 type simplifier struct {
 	rewire.Editor
 	f      *ir.Func
@@ -66,7 +69,6 @@ func simplifyFlow(c *pass.Context, f *ir.Func) pass.Changed {
 			s.marks[b] &^= queued
 			for f.HasBlock(b) && !s.Exhausted() && s.visit(b) {
 				s.changed = pass.Edges
-				s.Charge(1)
 				s.revisitPreds(b)
 			}
 		}
@@ -80,7 +82,7 @@ func simplifyFlow(c *pass.Context, f *ir.Func) pass.Changed {
 // visit makes one change at b, if it can.
 func (s *simplifier) visit(b ir.Block) bool {
 	f := s.f
-	if b != f.Entry() && !f.HasPreds(b) {
+	if s.Charge(stepsPerVisit); b != f.Entry() && !f.HasPreds(b) {
 		s.removeBlock(b)
 		return true
 	}

@@ -25,7 +25,7 @@ type Editor struct {
 // The budget for one function, in steps of roughly one operand or block.
 const (
 	baseBudget     = 200_000
-	budgetPerValue = 100
+	budgetPerValue = 50
 )
 
 // Reset starts work on a function, with a budget in proportion to its size.

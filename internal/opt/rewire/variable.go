@@ -13,7 +13,8 @@ type Variable struct {
 	typ        ir.Type
 	end, start scratch.Map[ir.Block, nodeID]
 	nodes      []node
-	inputs     []nodeID
+	inputs     []input
+	stack      []frame
 	open       []nodeID // found by the current search, predecessors first
 	uses       []use
 	steps      int
@@ -28,6 +29,21 @@ type node struct {
 	same             nodeID // leads to the node that stands for this one
 	first, numInputs uint32
 }
+
+// input is the variable at the end of a predecessor.
+type input struct {
+	from ir.Block
+	node nodeID
+}
+
+// frame is a node whose inputs, from next on, are still to be found.
+type frame struct {
+	node nodeID
+	next uint32
+}
+
+// stepsPerNode is what a node costs of an [Editor]'s budget.
+const stepsPerNode = 4
 
 type use struct {
 	user  ir.Value
@@ -52,10 +68,15 @@ func (x *Variable) add(n node) nodeID {
 }
 
 // AtEnd returns the variable's value at the end of b.
-func (x *Variable) AtEnd(b ir.Block) ir.Value { return x.resolve(x.endNode(b)) }
+func (x *Variable) AtEnd(b ir.Block) ir.Value {
+	if x.end.Has(b) {
+		return x.nodes[x.end.Get(b)].value
+	}
+	return x.AtStart(b)
+}
 
 // AtStart returns the variable's value at the start of b.
-func (x *Variable) AtStart(b ir.Block) ir.Value { return x.resolve(x.startNode(b)) }
+func (x *Variable) AtStart(b ir.Block) ir.Value { return x.resolve(x.search(b)) }
 
 // Rewrite makes the uses of v that are read in the blocks that pick chooses use the variable.
 // A use that is not in a phi gets the value at the start of its block.
@@ -76,31 +97,45 @@ func (x *Variable) Rewrite(v ir.Value, pick func(ir.Block) bool) {
 	}
 }
 
-func (x *Variable) endNode(b ir.Block) nodeID {
-	if x.end.Has(b) {
-		return x.end.Get(b)
+// search returns the node for the start of b, having made those of all blocks that it depends on.
+func (x *Variable) search(b ir.Block) nodeID {
+	root := x.startNode(b)
+	for len(x.stack) > 0 {
+		top := &x.stack[len(x.stack)-1]
+		if n := &x.nodes[top.node]; top.next == n.first+n.numInputs {
+			x.open = append(x.open, scratch.Pop(&x.stack).node)
+			continue
+		}
+		at := top.next
+		top.next++
+		if pred := x.inputs[at].from; x.end.Has(pred) {
+			x.inputs[at].node = x.end.Get(pred)
+		} else {
+			id := x.startNode(pred)
+			x.inputs[at].node = id
+		}
 	}
-	return x.startNode(b)
+	return root
 }
 
+// startNode returns the node for the start of b. A new one is left on the stack to have its inputs found.
 func (x *Variable) startNode(b ir.Block) nodeID {
 	if x.start.Has(b) {
 		return x.start.Get(b)
 	}
 	first := len(x.inputs)
-	for range x.f.Preds(b) {
-		x.inputs = append(x.inputs, 0)
+	for pred := range x.f.Preds(b) {
+		x.inputs = append(x.inputs, input{from: pred})
 	}
-	x.steps += 1 + len(x.inputs) - first
+	x.steps += stepsPerNode + len(x.inputs) - first
 	id := x.add(node{block: b, first: uint32(first), numInputs: uint32(len(x.inputs) - first)})
 	x.start.Set(b, id)
-	for pred := range x.f.Preds(b) {
-		input := x.endNode(pred)
-		x.inputs[first] = input
-		first++
-	}
-	x.open = append(x.open, id)
+	x.stack = append(x.stack, frame{id, uint32(first)})
 	return id
+}
+
+func (x *Variable) inputsOf(id nodeID) []input {
+	return x.inputs[x.nodes[id].first:][:x.nodes[id].numInputs]
 }
 
 func (x *Variable) find(id nodeID) nodeID {
@@ -129,10 +164,8 @@ func (x *Variable) resolve(id nodeID) ir.Value {
 		x.nodes[n].value = build.Phi(x.typ)
 	}
 	for _, n := range x.open {
-		phi, i := x.nodes[n].value, x.nodes[n].first
-		for pred := range f.Preds(x.nodes[n].block) {
-			f.AddCase(phi, x.nodes[x.find(x.inputs[i])].value, pred)
-			i++
+		for _, in := range x.inputsOf(n) {
+			f.AddCase(x.nodes[n].value, x.nodes[x.find(in.node)].value, in.from)
 		}
 	}
 	x.open = x.open[:0]
@@ -142,8 +175,8 @@ func (x *Variable) resolve(id nodeID) ir.Value {
 // collapse makes a node that merges one value stand for it, and reports whether it did.
 func (x *Variable) collapse(id nodeID) bool {
 	n, only := &x.nodes[id], id
-	for _, input := range x.inputs[n.first:][:n.numInputs] {
-		switch input = x.find(input); {
+	for _, in := range x.inputsOf(id) {
+		switch input := x.find(in.node); {
 		case input == id || input == only:
 		case only == id:
 			only = input
