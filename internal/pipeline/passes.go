@@ -10,6 +10,7 @@ import (
 	"github.com/llptx/llptx/internal/opt/ipo"
 	"github.com/llptx/llptx/internal/opt/loop"
 	"github.com/llptx/llptx/internal/opt/memory"
+	"github.com/llptx/llptx/internal/opt/simplify"
 	"github.com/llptx/llptx/internal/opt/sroa"
 	"github.com/llptx/llptx/internal/opt/vectorize"
 	"github.com/llptx/llptx/internal/pass"
@@ -36,6 +37,9 @@ func named() []pass.Pass {
 		loop.Optimise,
 		loop.Unroll,
 		loop.UnrollFull,
+		simplify.DeadCode,
+		simplify.Pass,
+		simplify.WithLoads,
 		sroa.Pass,
 		sweep,
 	}

@@ -34,6 +34,8 @@ var orders = []string{
 	"sroa simplify-cfg loops unroll-full sroa simplify-cfg loops unroll simplify-cfg",
 	"sroa unroll-full unroll loops simplify-cfg",
 	"sroa loops unroll simplify-cfg loops",
+	"simplify-loads sroa simplify simplify-cfg loops simplify unroll-full simplify-loads unroll simplify",
+	"sroa simplify-loads unroll-full simplify simplify-cfg simplify dce",
 }
 
 // call is one way of calling a program, and what it must do.

@@ -99,7 +99,7 @@ func (fd Folder) scalar(op ir.Op, pred ir.Predicate, t ir.Type, args []ir.Value)
 	}
 	switch {
 	case op == ir.ICmp:
-		return fd.compare(pred, x, y)
+		return fd.Compare(pred, x, y)
 	case op.IsCast():
 		return fd.cast(op, x, t)
 	case op <= ir.Xor:

@@ -88,7 +88,8 @@ func exactly(op ir.Op, a, b *big.Int) *big.Int {
 	return a.Xor(a, b)
 }
 
-func (fd Folder) compare(pred ir.Predicate, x, y ir.Value) ir.Value {
+// Compare folds the comparison of two integers or pointers.
+func (fd Folder) Compare(pred ir.Predicate, x, y ir.Value) ir.Value {
 	switch {
 	case x == y:
 		return ir.Bool(Holds(pred, 0))

@@ -43,7 +43,7 @@ func (fd Folder) intrinsic(id ir.Intrinsic, t ir.Type, args []ir.Value) ir.Value
 	}
 	x, y := args[0], args[min(1, len(args)-1)]
 	if pred, ok := MinMaxPredicate(id); ok {
-		if fd.compare(pred, x, y) == ir.True {
+		if fd.Compare(pred, x, y) == ir.True {
 			return x
 		}
 		return y

@@ -106,7 +106,7 @@ func (fd Folder) Object(ptr ir.Value) (*ir.Global, int64) {
 
 func (fd Folder) comparePointers(pred ir.Predicate, x, y ir.Value) ir.Value {
 	if a, b := fd.numericAddress(x), fd.numericAddress(y); a != ir.NoValue && b != ir.NoValue {
-		return fd.compare(pred, a, b)
+		return fd.Compare(pred, a, b)
 	}
 	if fd.IsZero(x) {
 		x, y, pred = y, x, pred.Swapped()

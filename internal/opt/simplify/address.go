@@ -1,0 +1,225 @@
+package simplify
+
+import (
+	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/nvvm"
+	"github.com/llptx/llptx/internal/pass"
+	"github.com/llptx/llptx/ir"
+)
+
+const inBounds = ir.InBounds | ir.NoUnsignedSignedWrap
+
+// address brings a getelementptr to a chain of steps with one index each, and at its end one
+// constant offset. Accesses to the fields of an element then share its address:
+//
+//	gep {i32, [8 x i32]}, p, 0, 1, i  ; becomes gep i8, (gep i32, p, i), 4
+func (s *simplifier) address(v ir.Value) ir.Value {
+	f, e := s.f, s.term(v)
+	switch {
+	case len(f.Args(v)) == 1, f.Op(e.x) == ir.Poison:
+		return when(f.Type(e.x) == e.t, e.x)
+	case f.Kind(e.t) != ir.PtrKind:
+		return ir.NoValue
+	}
+	elem := f.Inst(v).Elem
+	if len(f.Args(v)) > 2 || f.Type(e.y) != f.IndexType(e.t) || e.hasConst && elem != ir.I8 || f.SizeOf(elem) == 0 {
+		return s.splitAddress(e)
+	}
+	base, offset, flags := s.constantOffset(e.x)
+	switch {
+	case e.hasConst && e.c == 0:
+		return e.x
+	case e.hasConst && base != e.x:
+		flags &= e.flags
+		return s.retarget(e, base, offset+e.c, flagsIf(flags.Has(ir.InBounds), inBounds)|flags&nuw)
+	case e.hasConst:
+		return ir.NoValue
+	case base != e.x:
+		// The new step stays inside the object if both lead forwards.
+		flags &= e.flags & flagsIf(offset >= 0 && s.bounds(e.y).NonNegative(), inBounds|nuw)
+		return s.retarget(e, s.build.GEP(flags, elem, base, e.y), offset, flags)
+	}
+	if index := s.product(e.y); index.is(ir.Mul) && index.c > 0 && index.c < 1<<24 && f.SizeOf(elem) < 1<<24 && index.flags.Has(nsw) {
+		return s.build.GEP(e.flags&inBounds, s.unit(index.c*f.SizeOf(elem)), e.x, index.x)
+	}
+	return ir.NoValue
+}
+
+// constantOffset takes apart a pointer whose last step is constant.
+func (s *simplifier) constantOffset(ptr ir.Value) (base ir.Value, offset int64, flags ir.Flags) {
+	f := s.f
+	if f.Op(ptr) == ir.GEP {
+		if offset, ok := f.ConstOffset(ptr); ok {
+			return f.Arg(ptr, 0), offset, f.Flags(ptr)
+		}
+	}
+	return ptr, 0, inBounds | nuw
+}
+
+// retarget makes the getelementptr e add a constant to another base. It is changed in place, since most are.
+func (s *simplifier) retarget(e term, base ir.Value, offset int64, flags ir.Flags) ir.Value {
+	if offset == 0 {
+		return base
+	}
+	s.f.Rewrite(e.v, ir.Inst{Op: ir.GEP, Type: e.t, Elem: ir.I8, Flags: flags}, base, s.f.Int(s.f.IndexType(e.t), offset))
+	s.removeIfDead(e.x)
+	return e.v
+}
+
+func (s *simplifier) splitAddress(e term) ir.Value {
+	f := s.f
+	// Moving a constant past an index keeps the steps inside the object only if both lead forwards.
+	offset, flags := int64(0), e.flags
+	for step := range f.GEPTerms(e.v) {
+		if step.Index != ir.NoValue && offset != 0 && (offset < 0 || s.width(f.Type(step.Index)) == 0 || !s.bounds(step.Index).NonNegative()) {
+			flags = 0
+		}
+		offset += step.Offset
+	}
+	base := e.x
+	for step := range f.GEPTerms(e.v) {
+		if step.Index != ir.NoValue {
+			base = s.build.GEP(flags, s.unit(step.Scale), base, s.resize(ir.SExt, step.Index, f.IndexType(e.t)))
+		}
+	}
+	return s.retarget(e, base, offset, flags)
+}
+
+// unit returns a type of some size, to index by.
+func (s *simplifier) unit(size int64) ir.Type {
+	if k, ok := log2(size, 64); ok && k <= 3 && s.f.SizeOf(ir.I8+ir.Type(k)) == size {
+		return ir.I8 + ir.Type(k)
+	}
+	return s.f.ArrayType(ir.I8, int(size))
+}
+
+// maxSteps bounds the getelementptrs that are followed to a base.
+const maxSteps = 8
+
+// distance returns how far ptr is from base as an integer of the index type, or NoValue if it is not derived from it.
+func (s *simplifier) distance(base, ptr ir.Value) ir.Value {
+	f, steps := s.f, 0
+	for p := ptr; p != base; p = f.Arg(p, 0) {
+		if steps++; steps > maxSteps || f.Op(p) != ir.GEP {
+			return ir.NoValue
+		}
+	}
+	t := f.IndexType(f.Type(ptr))
+	total := f.Zero(t)
+	for p := ptr; p != base; p = f.Arg(p, 0) {
+		for step := range f.GEPTerms(p) {
+			bytes := f.Int(t, step.Offset)
+			if step.Index != ir.NoValue {
+				bytes = s.withInt(ir.Mul, flagsIf(f.Flags(p).Has(ir.InBounds), nsw), s.resize(ir.SExt, step.Index, t), step.Scale)
+			}
+			total = s.binary(ir.Add, 0, bytes, total)
+		}
+	}
+	return total
+}
+
+// commonBase returns the nearest pointer that both p and q are derived from, or NoValue. It
+// also reports whether all the steps from it stay inside one object.
+func (s *simplifier) commonBase(p, q ir.Value) (base ir.Value, inside bool) {
+	f := s.f
+	inside = true
+	for range maxSteps {
+		for at, steps, within := q, 0, inside; steps < maxSteps; at, steps = f.Arg(at, 0), steps+1 {
+			if at == p {
+				return p, within
+			} else if f.Op(at) != ir.GEP {
+				break
+			}
+			within = within && f.Flags(at).Has(ir.InBounds)
+		}
+		if f.Op(p) != ir.GEP {
+			break
+		}
+		p, inside = f.Arg(p, 0), inside && f.Flags(p).Has(ir.InBounds)
+	}
+	return ir.NoValue, false
+}
+
+func (s *simplifier) pointerDifference(p, q ir.Value, t ir.Type) ir.Value {
+	f := s.f
+	base, _ := s.commonBase(p, q)
+	if base == ir.NoValue || f.Kind(t) != ir.IntKind || f.Bits(t) > f.Bits(f.IndexType(f.Type(p))) {
+		return ir.NoValue
+	}
+	return s.cast(ir.Trunc, s.binary(ir.Sub, 0, s.distance(base, p), s.distance(base, q)), t)
+}
+
+// comparePointers compares offsets in place of two pointers with one base, and knows what cannot be null.
+func (s *simplifier) comparePointers(e term) ir.Value {
+	if s.f.IsZero(e.y) {
+		if e.pred.IsEquality() && s.neverNull(e.x) {
+			return ir.Bool(e.pred == ir.NE)
+		}
+		return ir.NoValue
+	}
+	base, inside := s.commonBase(e.x, e.y)
+	if base == ir.NoValue || e.pred.IsSigned() || !inside && !e.pred.IsEquality() {
+		return ir.NoValue
+	}
+	return s.compare(e.pred.Outcomes().Predicate(true), s.distance(base, e.x), s.distance(base, e.y))
+}
+
+// neverNull reports whether a generic or global pointer is not null. In the other spaces an object may be at address 0.
+func (s *simplifier) neverNull(ptr ir.Value) bool {
+	f := s.f
+	if f.Space(f.Type(ptr)) > nvvm.Global || f.Owner.HasAttr(ir.FuncSlot, ir.AttrNullPointerIsValid) {
+		return false
+	}
+	for steps := 0; steps < maxSteps && f.Op(ptr) == ir.GEP && f.Flags(ptr).Has(ir.InBounds); steps++ {
+		ptr = f.Arg(ptr, 0)
+	}
+	if f.Op(ptr) == ir.AddrSpaceCast && f.Op(f.Arg(ptr, 0)) == ir.Alloca {
+		return true
+	}
+	switch f.Op(ptr) {
+	case ir.Alloca:
+		return true
+	case ir.Param:
+		slot := ir.ParamSlot(f.ParamIndex(ptr))
+		return f.Owner.HasAttr(slot, ir.AttrNonNull) || f.Owner.HasAttr(slot, ir.AttrByVal) || f.Owner.HasAttr(slot, ir.AttrDereferenceable)
+	case ir.Load:
+		return f.Attached(ptr).Find(ir.AttachNonNull) != ir.NoMD
+	case ir.Call:
+		return f.CallHasAttr(ptr, ir.ResultSlot, ir.AttrNonNull)
+	}
+	return ptr.IsConst() && s.folder.Compare(ir.NE, ptr, f.Zero(f.Type(ptr))) == ir.True
+}
+
+func (s *simplifier) pointerToInt(e, x term) ir.Value {
+	if x.op == ir.IntToPtr && s.laneBits(x.x) <= s.laneBits(e.x) {
+		return s.resize(ir.ZExt, x.x, e.t)
+	}
+	if x.op == ir.GEP && s.f.IsZero(x.x) && s.f.Kind(e.t) == ir.IntKind {
+		return s.resize(ir.ZExt, s.distance(x.x, e.x), e.t)
+	}
+	return ir.NoValue
+}
+
+// intToPointer undoes a trip through an integer, which would hide the pointer's object and address space.
+func (s *simplifier) intToPointer(e, x term) ir.Value {
+	return when(x.op == ir.PtrToInt && s.f.Type(x.x) == e.t && s.laneBits(e.x) >= s.laneBits(x.x), x.x)
+}
+
+// access drops a store of nothing, and raises an alignment that would have the access split.
+func (s *simplifier) access(v ir.Value) ir.Value {
+	f := s.f
+	in, t := f.Inst(v), f.Type(v)
+	if in.Op == ir.Store {
+		if t = f.Type(f.Arg(v, 0)); f.IsUndef(f.Arg(v, 0)) && !analysis.EffectsOf(f, v).Has(analysis.Ordered) {
+			s.remove(v)
+			return ir.NoValue
+		}
+	}
+	if in.Align.Bytes() < f.StoreSize(t) {
+		if known := s.facts.Align(f.Pointer(v)); known > in.Align {
+			f.Edit(v).Align = known
+			s.changed |= pass.Insts
+		}
+	}
+	return ir.NoValue
+}

@@ -1,0 +1,109 @@
+package simplify
+
+import (
+	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/ir"
+)
+
+// divide simplifies divisions and remainders. The GPU has no instruction for either, so
+// each that goes, or becomes narrower or unsigned, saves many.
+func (s *simplifier) divide(e term, width int) ir.Value {
+	f := s.f
+	signed, quotient := e.op == ir.SDiv || e.op == ir.SRem, e.op == ir.UDiv || e.op == ir.SDiv
+	a, b := s.bounds(e.x), s.bounds(e.y)
+	switch {
+	case width == 1 && quotient:
+		return e.x
+	case width == 1:
+		return f.Zero(e.t)
+	case signed && a.NonNegative() && b.NonNegative():
+		return s.binary(e.op-ir.SDiv+ir.UDiv, e.flags, e.x, e.y)
+	case !signed && s.facts.Decide(ir.ULT, e.x, e.y) == ir.True:
+		if quotient {
+			return f.Zero(e.t)
+		}
+		return e.x
+	}
+	if with := s.divideProduct(e, signed, quotient, width); with != ir.NoValue {
+		return with
+	}
+	if with := s.divideByPower(e, width); with != ir.NoValue {
+		return with
+	}
+	// One bit is spare in the signed case, since the least integer divided by -1 overflows.
+	if width > registerBits && (signed && a.FitsSigned(registerBits) && a.Min > -1<<31 && b.FitsSigned(registerBits) ||
+		!signed && a.FitsUnsigned(registerBits) && b.FitsUnsigned(registerBits)) {
+		narrow := f.WithScalar(e.t, ir.I32)
+		return s.cast(extension(signed), s.binary(e.op, e.flags, s.cast(ir.Trunc, e.x, narrow), s.cast(ir.Trunc, e.y, narrow)), e.t)
+	}
+	return ir.NoValue
+}
+
+func extension(signed bool) ir.Op {
+	if signed {
+		return ir.SExt
+	}
+	return ir.ZExt
+}
+
+// wrapFlag returns the flag that makes a signed or an unsigned operation exact.
+func wrapFlag(signed bool) ir.Flags {
+	if signed {
+		return nsw
+	}
+	return nuw
+}
+
+// divideProduct cancels the divisor against the dividend.
+func (s *simplifier) divideProduct(e term, signed, quotient bool, width int) ir.Value {
+	x, flag := s.product(e.x), wrapFlag(signed)
+	exact, positive := x.op == ir.Mul && x.flags.Has(flag), e.hasConst && x.hasConst && e.c > 0 && x.c > 0
+	switch {
+	case exact && !quotient && (x.other(e.y) != ir.NoValue || positive && x.c%e.c == 0):
+		return s.f.Zero(e.t)
+	case exact && quotient && positive && x.c%e.c == 0:
+		return s.withInt(ir.Mul, flag, x.x, x.c/e.c)
+	case exact && quotient && positive && e.c%x.c == 0:
+		return s.withInt(e.op, e.flags, x.x, e.c/x.c)
+	case exact && quotient:
+		return x.other(e.y)
+	case x.op == e.op && quotient && positive && exactWrap(ir.Mul, x.c, e.c, width).Has(nsw):
+		return s.withInt(e.op, 0, x.x, x.c*e.c)
+	case x.op == e.op && !quotient && (x.y == e.y || positive && x.c%e.c == 0):
+		return s.binary(e.op, 0, x.x, e.y)
+	}
+	return ir.NoValue
+}
+
+// divideByPower shifts or masks for a divisor that is a power of two.
+func (s *simplifier) divideByPower(e term, width int) ir.Value {
+	k, isPower := log2(e.c, width)
+	switch y := s.term(e.y); {
+	case e.hasConst && e.c == -1 && e.op == ir.SDiv:
+		return s.negate(e.x)
+	case e.hasConst && e.c == -1 && e.op == ir.SRem:
+		return s.f.Zero(e.t)
+	case y.op == ir.Shl && s.isInt(y.x, 1) && e.op == ir.UDiv:
+		return s.binary(ir.LShr, e.flags, e.x, y.y)
+	case e.op == ir.URem && s.isPowerOfTwo(e.y, width):
+		return s.binary(ir.And, 0, e.x, s.withInt(ir.Add, 0, e.y, -1))
+	case !e.hasConst || !isPower:
+	case e.op == ir.UDiv:
+		return s.withInt(ir.LShr, e.flags, e.x, k)
+	case e.c > 0 && (e.flags.Has(ir.Exact) || int64(s.bounds(e.x).TrailingZeros()) >= k):
+		if e.op == ir.SRem {
+			return s.f.Zero(e.t)
+		}
+		return s.withInt(ir.AShr, ir.Exact, e.x, k)
+	}
+	return ir.NoValue
+}
+
+// isPowerOfTwo reports whether v has at most one bit set.
+func (s *simplifier) isPowerOfTwo(v ir.Value, width int) bool {
+	if e := s.term(v); e.op == ir.Shl || e.op == ir.LShr {
+		v = e.x
+	}
+	possible := ^s.bounds(v).Zero & analysis.LowBits(width)
+	return possible&(possible-1) == 0
+}

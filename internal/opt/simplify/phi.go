@@ -1,0 +1,143 @@
+package simplify
+
+import (
+	"slices"
+
+	"github.com/llptx/llptx/internal/opt/rewire"
+	"github.com/llptx/llptx/internal/pass"
+	"github.com/llptx/llptx/ir"
+)
+
+// The most incoming values that a rule copies, and the most phis that are searched for one source.
+const (
+	maxPhiInputs = 16
+	maxPhiWeb    = 16
+)
+
+func (s *simplifier) phi(v ir.Value) ir.Value {
+	f := s.f
+	only, undefined, several := ir.NoValue, ir.NoValue, false
+	for i, from := range f.Targets(v) {
+		switch arg := f.Arg(v, i); {
+		case !s.mayTake(from, s.block):
+			f.SetArg(v, i, f.Poison(f.Type(v))) // so that it counts for nothing in the phi's bounds
+		case arg == v || arg == only:
+		case f.IsUndef(arg):
+			if f.Op(undefined) != ir.Undef {
+				undefined = arg
+			}
+		default:
+			only, several = arg, several || only != ir.NoValue
+		}
+	}
+	switch {
+	case several:
+	case only == ir.NoValue:
+		return undefined
+	case undefined == ir.NoValue && !s.irreducible:
+		return only
+	case f.BlockOf(only) != s.block && s.available(only) && (undefined == ir.NoValue || s.yieldsTo(undefined, only)):
+		return only
+	}
+	if f.IsAggregate(f.Type(v)) {
+		return s.splitPhi(v)
+	}
+	return ir.NoValue
+}
+
+// revisitLoopPhis replaces the phis that have proved redundant since the walk passed them, and
+// reports whether there were any.
+func (s *simplifier) revisitLoopPhis() (replaced bool) {
+	f := s.f
+	for _, b := range s.headers {
+		for phi := range f.Phis(b) {
+			with := rewire.SoleIncoming(f, phi)
+			if with == ir.NoValue {
+				with = s.soleSource(phi)
+			}
+			if with != ir.NoValue && f.BlockOf(with) != b {
+				f.Replace(phi, with)
+				replaced, s.changed = true, s.changed|pass.Insts
+			}
+		}
+	}
+	return replaced
+}
+
+// soleSource returns the one value that enters a web of phis, as nested loops make of a
+// variable that none of them changes, or NoValue.
+func (s *simplifier) soleSource(phi ir.Value) ir.Value {
+	f, source := s.f, ir.NoValue
+	s.values = append(s.values[:0], phi)
+	for i := 0; i < len(s.values); i++ {
+		for _, arg := range f.Args(s.values[i]) {
+			switch {
+			case arg == source || slices.Contains(s.values, arg):
+			case f.Op(arg) == ir.Phi && len(s.values) < maxPhiWeb && len(f.Args(arg)) <= maxPhiInputs && s.dom.Dominates(f.BlockOf(phi), f.BlockOf(arg)):
+				s.values = append(s.values, arg)
+			case source != ir.NoValue:
+				return ir.NoValue
+			default:
+				source = arg
+			}
+		}
+	}
+	return source
+}
+
+// newPhi adds a phi beside another, with the same edges and s.values on them.
+func (s *simplifier) newPhi(beside ir.Value, t ir.Type) ir.Value {
+	f := s.f
+	in := f.Inst(beside)
+	phi := f.NewBranching(ir.Inst{Op: ir.Phi, Type: t, Loc: in.Loc, Pos: in.Pos}, s.values, f.Targets(beside))
+	f.InsertBefore(beside, phi)
+	return phi
+}
+
+// intoPhi is intoChoice for operand at of v, which is a phi.
+func (s *simplifier) intoPhi(v ir.Value, at int) ir.Value {
+	f := s.f
+	phi := f.Arg(v, at)
+	if len(f.Args(phi)) > maxPhiInputs || !s.once(phi) || f.Bits(f.Type(v)) > max(f.Bits(f.Type(phi)), registerBits) {
+		return ir.NoValue
+	}
+	s.values = s.values[:0]
+	for _, arg := range f.Args(phi) {
+		folded := s.foldWith(v, at, arg)
+		if folded == ir.NoValue {
+			return ir.NoValue
+		}
+		s.values = append(s.values, folded)
+	}
+	return s.newPhi(phi, f.Type(v))
+}
+
+// maxSplitMembers bounds the aggregates whose phis are split.
+const maxSplitMembers = 16
+
+// splitPhi makes a phi of each member of an aggregate, if some edge brings one that was just
+// put together. The members can then be constant, equal or dead on their own.
+func (s *simplifier) splitPhi(v ir.Value) ir.Value {
+	f, t := s.f, s.f.Type(v)
+	assembled := func(arg ir.Value) bool { return f.Op(arg) == ir.InsertValue || arg.IsConst() && !f.IsUndef(arg) }
+	if f.Len(t) > maxSplitMembers || len(f.Args(v)) > maxPhiInputs || !slices.ContainsFunc(f.Args(v), assembled) {
+		return ir.NoValue
+	}
+	whole := f.Poison(t)
+	s.build.MoveBefore(f.FirstNonPhi(s.block))
+	for m := range f.Len(t) {
+		s.values = s.values[:0]
+		for i, from := range f.Targets(v) {
+			member := s.member(f.Arg(v, i), m)
+			if first := slices.Index(f.Targets(v), from); first < i {
+				member = s.values[first]
+			} else if member == ir.NoValue {
+				atEnd := f.Before(f.Last(from))
+				member = atEnd.Extract(f.Arg(v, i), m)
+			}
+			s.values = append(s.values, member)
+		}
+		whole = s.build.Insert(whole, s.newPhi(v, f.Member(t, m)), m)
+	}
+	return whole
+}

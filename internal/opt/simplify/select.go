@@ -1,0 +1,238 @@
+package simplify
+
+import (
+	"slices"
+
+	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/ir"
+)
+
+func (s *simplifier) selection(v ir.Value) ir.Value {
+	f := s.f
+	condition, a, b := f.Arg(v, 0), f.Arg(v, 1), f.Arg(v, 2)
+	switch {
+	case a == b, s.isInt(condition, -1), s.yieldsTo(b, a):
+		return a
+	case f.IsZero(condition), f.IsUndef(condition), s.yieldsTo(a, b):
+		return b
+	case s.complemented(condition) != ir.NoValue && f.Type(v) != ir.I1:
+		return s.reselect(v, s.complemented(condition), b, a)
+	}
+	if x, y := s.arm(condition, true, a), s.arm(condition, false, b); x != a || y != b {
+		return s.reselect(v, condition, x, y)
+	}
+	t, test := f.Type(v), s.term(condition)
+	if t == ir.I1 {
+		return s.selectBoolean(v, condition, a, b)
+	}
+	if s.width(t) != 0 && f.WithScalar(t, ir.I1) == f.Type(condition) {
+		switch {
+		case s.isInt(a, 1) && f.IsZero(b):
+			return s.cast(ir.ZExt, condition, t)
+		case f.IsZero(a) && s.isInt(b, 1):
+			return s.cast(ir.ZExt, s.not(condition), t)
+		case test.op == ir.ICmp && f.Type(test.x) == t:
+			if with := s.selectByComparison(test, a, b); with != ir.NoValue {
+				return with
+			}
+		}
+	}
+	if test.op == ir.FCmp && (f.Flags(v) | test.flags&ir.NoNaNs).Has(ir.NoNaNs|ir.NoSignedZeros) {
+		return s.floatExtreme(test, a, b, f.Flags(v))
+	}
+	return s.selectOperand(condition, a, b)
+}
+
+func (s *simplifier) reselect(v, condition, a, b ir.Value) ir.Value {
+	return s.emit(ir.Inst{Op: ir.Select, Type: s.f.Type(v), Flags: s.f.Flags(v)}, condition, a, b)
+}
+
+// yieldsTo reports whether an undefined value may be taken to be another.
+func (s *simplifier) yieldsTo(undefined, other ir.Value) bool {
+	return s.f.IsUndef(undefined) && (s.f.Op(undefined) == ir.Poison || s.neverPoison(other, poisonDepth))
+}
+
+// arm returns what one side of a select comes to, given the truth that picks it.
+func (s *simplifier) arm(condition ir.Value, truth bool, v ir.Value) ir.Value {
+	f := s.f
+	switch {
+	case v == condition:
+		return s.truth(f.Type(v), truth)
+	case f.Op(v) != ir.Select || f.Arg(v, 0) != condition:
+		return v
+	case truth:
+		return f.Arg(v, 1)
+	}
+	return f.Arg(v, 2)
+}
+
+// selectBoolean brings a select with a constant to the forms "c ? b : false" and "c ? true : b".
+func (s *simplifier) selectBoolean(v, condition, a, b ir.Value) ir.Value {
+	switch {
+	case a == ir.True && b == ir.False:
+		return condition
+	case a == ir.False:
+		return s.build.Select(s.not(condition), b, ir.False)
+	case b == ir.True:
+		return s.build.Select(s.not(condition), ir.True, a)
+	}
+	x, y, isAnd, ok := analysis.Logical(s.f, v)
+	switch {
+	case !ok:
+		return ir.NoValue
+	case !s.neverPoison(y, poisonDepth):
+		return s.conditions(x, y, isAnd, false)
+	case isAnd:
+		return s.binary(ir.And, 0, x, y)
+	}
+	return s.binary(ir.Or, 0, x, y)
+}
+
+// selectByComparison finds minima, maxima and absolute values.
+func (s *simplifier) selectByComparison(test term, a, b ir.Value) ir.Value {
+	pred := test.pred
+	if a != test.x && (b == test.x || b != test.y) {
+		a, b, pred = b, a, pred.Inverse()
+	}
+	switch {
+	case a != test.x:
+		return ir.NoValue
+	case b == test.y && pred == ir.EQ:
+		return b
+	case b == test.y && pred == ir.NE:
+		return a
+	case pred.IsEquality():
+		return ir.NoValue
+	}
+	less := pred.Outcomes()&ir.Less != 0
+	if b == test.y || s.isBoundary(test, b) {
+		id := ir.UMax
+		if pred.IsSigned() {
+			id = ir.SMax
+		}
+		if less {
+			id-- // each minimum precedes its maximum
+		}
+		return s.intrinsic(id, a, b)
+	}
+	if s.negated(b) == a && pred.IsSigned() && s.isBoundary(test, s.f.Zero(s.f.Type(a))) {
+		if less {
+			return s.negate(s.intrinsic(ir.Abs, a, ir.False))
+		}
+		return s.intrinsic(ir.Abs, a, ir.Bool(s.f.Flags(b).Has(nsw)))
+	}
+	return ir.NoValue
+}
+
+// isBoundary reports whether v is one of the two constants between which a strict comparison changes its answer.
+func (s *simplifier) isBoundary(test term, v ir.Value) bool {
+	c, ok := s.constant(v)
+	if !ok || !test.hasConst {
+		return false
+	}
+	switch test.pred {
+	case ir.SLT, ir.ULT:
+		return c == test.c || c == test.c-1 && c < test.c && (test.pred == ir.SLT || c != -1)
+	case ir.SGT, ir.UGT:
+		return c == test.c || c == test.c+1 && c > test.c && (test.pred == ir.SGT || c != 0)
+	}
+	return false
+}
+
+// selectOperand selects between the operands in which two like operations differ:
+//
+//	c ? x+y : x+z  ; becomes x + (c ? y : z)
+func (s *simplifier) selectOperand(condition, a, b ir.Value) ir.Value {
+	f := s.f
+	if f.Op(a) != f.Op(b) || !s.once(a) || !s.once(b) || f.Type(condition) != ir.I1 {
+		return ir.NoValue
+	}
+	x, y := s.term(a), s.term(b)
+	in := ir.Inst{Op: x.op, Type: x.t, Flags: x.flags & y.flags}
+	switch {
+	case x.op == ir.FNeg, x.extends() && f.Type(x.x) == f.Type(y.x):
+		return s.emit(in, s.build.Select(condition, x.x, y.x))
+	case !x.op.IsBinary() || x.op.IsDivision(): // a poison condition must not reach a division
+	case x.x == y.x && !(x.y.IsConst() && y.y.IsConst()):
+		return s.emit(in, x.x, s.build.Select(condition, x.y, y.y))
+	case x.y == y.y:
+		return s.emit(in, s.build.Select(condition, x.x, y.x), x.y)
+	}
+	return ir.NoValue
+}
+
+// intoChoice applies v to each of the constants that its one variable operand chooses from:
+//
+//	(c ? 4 : 0) == 4  ; becomes c ? true : false
+func (s *simplifier) intoChoice(v ir.Value) ir.Value {
+	f := s.f
+	at := 0
+	if f.Arg(v, 0).IsConst() {
+		at = len(f.Args(v)) - 1
+	}
+	choice := f.Arg(v, at)
+	switch op := f.Op(choice); {
+	case op == ir.Phi:
+		return s.intoPhi(v, at)
+	case op != ir.Select || f.Type(f.Arg(choice, 0)) != ir.I1 || !s.once(choice) && f.Type(v) != ir.I1:
+		return ir.NoValue
+	}
+	a, b := s.foldWith(v, at, f.Arg(choice, 1)), s.foldWith(v, at, f.Arg(choice, 2))
+	if a == ir.NoValue && b == ir.NoValue || (a == ir.NoValue || b == ir.NoValue) && (f.Op(v) != ir.ICmp || !s.once(choice)) {
+		return ir.NoValue
+	}
+	if a == ir.NoValue {
+		a = s.copyWith(v, at, f.Arg(choice, 1))
+	} else if b == ir.NoValue {
+		b = s.copyWith(v, at, f.Arg(choice, 2))
+	}
+	return s.build.Select(f.Arg(choice, 0), a, b)
+}
+
+// foldWith returns the constant that v is with another operand, or NoValue.
+func (s *simplifier) foldWith(v ir.Value, at int, arg ir.Value) ir.Value {
+	if !arg.IsConst() {
+		return ir.NoValue
+	}
+	s.operands = append(s.operands[:0], s.f.Args(v)...)
+	s.operands[at] = arg
+	return s.folder.Inst(s.f.Inst(v), s.operands)
+}
+
+// copyWith adds a copy of v that has another operand.
+func (s *simplifier) copyWith(v ir.Value, at int, arg ir.Value) ir.Value {
+	s.operands = append(s.operands[:0], s.f.Args(v)...)
+	s.operands[at] = arg
+	return s.build.Emit(*s.f.Inst(v), s.operands...)
+}
+
+// poisonDepth bounds the search of neverPoison.
+const poisonDepth = 3
+
+// neverPoison reports whether v is known to be neither poison nor undef.
+func (s *simplifier) neverPoison(v ir.Value, depth int) bool {
+	f := s.f
+	in, args := f.Inst(v), f.Args(v)
+	switch op := f.Op(v); op {
+	case ir.ConstInt, ir.ConstFloat, ir.ConstZero, ir.ConstData, ir.GlobalAddr, ir.Freeze, ir.Alloca:
+		return true
+	case ir.Param:
+		return f.Owner.HasAttr(ir.ParamSlot(f.ParamIndex(v)), ir.AttrNoUndef)
+	case ir.Load:
+		return f.Attached(v).Find(ir.AttachNoUndef) != ir.NoMD
+	case ir.Call:
+		return f.CallHasAttr(v, ir.ResultSlot, ir.AttrNoUndef)
+	case ir.Shl, ir.LShr, ir.AShr:
+		if amount, ok := s.constant(args[1]); !ok || uint64(amount) >= uint64(s.width(in.Type)) {
+			return false
+		}
+	case ir.FPToSI, ir.FPToUI, ir.ExtractElement, ir.InsertElement, ir.ShuffleVector:
+		return false
+	default:
+		if !op.IsComputation() && op != ir.ConstAggregate {
+			return false
+		}
+	}
+	return depth > 0 && in.Flags&ir.PoisonFlags == 0 && len(args) <= maxPhiInputs &&
+		!slices.ContainsFunc(args, func(arg ir.Value) bool { return !s.neverPoison(arg, depth-1) })
+}
