@@ -56,6 +56,9 @@ func (f *Func) SetAttached(v Value, all Attachments) {
 	f.attachments = append(append(f.attachments, all...), Attachment{})
 }
 
+// ShareAttached gives v the metadata of another instruction, without copying it.
+func (f *Func) ShareAttached(v, from Value) { f.insts[v].attached = f.insts[from].attached }
+
 // Attach sets one kind of metadata on an instruction, or with NoMD removes it.
 func (f *Func) Attach(v Value, kind AttachKind, node MD) {
 	if f.Attached(v).Find(kind) == node {

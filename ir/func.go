@@ -2,7 +2,6 @@ package ir
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/llptx/llptx/diag"
 )
@@ -71,9 +70,17 @@ func newFunc(g *Global) *Func {
 
 // Reserve makes room for more instructions, operands and blocks, so that adding them copies nothing.
 func (f *Func) Reserve(insts, operands, blocks int) {
-	f.insts = slices.Grow(f.insts, insts)
-	f.operands = slices.Grow(f.operands, operands)
-	f.blocks = slices.Grow(f.blocks, blocks+1)
+	f.insts = withRoom(f.insts, insts)
+	f.operands = withRoom(f.operands, operands)
+	f.blocks = withRoom(f.blocks, blocks+1)
+}
+
+// withRoom is [slices.Grow], except that it does not touch the pages that it may never use.
+func withRoom[T any](s []T, n int) []T {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return append(make([]T, 0, max(len(s)+n, cap(s)+cap(s)/2)), s...)
 }
 
 // Module returns the module that holds the function.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/llptx/llptx/ir"
 )
@@ -168,6 +169,15 @@ func (p *parser) paramAttrs() ir.AttrSet {
 		return 0
 	}
 	start, pointee := p.at, p.pointee
+	// Attributes are mostly followed by a local value, and have mostly been seen before.
+	const usualLength = 96
+	ahead := p.src[start:min(start+usualLength, len(p.src))]
+	if n := strings.IndexByte(ahead, '%'); n > 0 && ahead[n-1] == ' ' {
+		if set, ok := p.attrSets[ahead[:n]]; ok {
+			p.at += n
+			return set
+		}
+	}
 	for p.attrs = p.attrs[:0]; p.attribute(pointee); {
 	}
 	if len(p.attrs) == 0 {

@@ -85,24 +85,15 @@ func (p *parser) unterminated(at int) {
 func (p *parser) statement() {
 	start := p.at
 	var name localName
-	var word string
 	named := p.peek() == '%'
 	if named {
-		p.openBlock(start)
-		name = p.localName()
-		p.expect('=')
-		word = p.peekWord()
-	} else if word = p.peekWord(); p.peek() == '"' || p.byteAt(start+len(word)) == ':' {
-		p.label()
-		return
-	} else if word == "uselistorder" {
-		p.skipUseListOrder()
-		return
-	} else if p.openBlock(start); p.peek() == '#' {
-		p.debugRecord()
+		name = p.resultName()
+	}
+	word := p.peekWord()
+	if !named && p.otherStatement(word) {
 		return
 	}
-
+	p.openBlock(start)
 	in := ir.Inst{Op: opcode(word), Type: ir.Void, Pos: p.file.Pos(p.at)}
 	v := p.instruction(&in, word)
 	switch {
@@ -116,6 +107,35 @@ func (p *parser) statement() {
 	case in.Op.IsTerminator():
 		p.block = ir.NoBlock
 	}
+}
+
+// resultName reads a name and the "=" after it.
+func (p *parser) resultName() localName {
+	if n, end := p.smallNumber(p.at + 1); end > p.at+1 {
+		if x := p.eightAt(end); firstBytes(x, 3) == ' '|'='<<8|' '<<16 && startsToken(byte(x>>24)) {
+			p.at = end + len(" = ")
+			return localName{number: n}
+		}
+	}
+	name := p.localName()
+	p.expect('=')
+	return name
+}
+
+// otherStatement reads a statement that is no instruction, if one is next.
+func (p *parser) otherStatement(word string) bool {
+	switch {
+	case p.peek() == '"' || p.byteAt(p.at+len(word)) == ':':
+		p.label()
+	case word == "uselistorder" || word == "uselistorder_bb":
+		p.skipUseListOrder()
+	case p.peek() == '#':
+		p.openBlock(p.at)
+		p.debugRecord()
+	default:
+		return false
+	}
+	return true
 }
 
 // openBlock starts a block without a label, if the last one has ended.
@@ -155,7 +175,7 @@ func (p *parser) instruction(in *ir.Inst, word string) ir.Value {
 	}
 	p.f.Append(p.block, v)
 	if len(p.attached) > 0 {
-		p.f.SetAttached(v, p.attached)
+		p.attach(v)
 	}
 	return v
 }
@@ -170,7 +190,7 @@ func (p *parser) instAttachments() (loc ir.MD) {
 			loc = p.node()
 			continue
 		}
-		if p.expect(','); p.peek() != '!' {
+		if p.comma(); p.peek() != '!' {
 			p.expected("metadata such as !dbg")
 		}
 		if a := p.attachment(); a.Kind == ir.AttachDebug {
@@ -185,11 +205,13 @@ func (p *parser) instAttachments() (loc ir.MD) {
 // moreOperands consumes a comma, unless metadata follows it.
 func (p *parser) moreOperands() bool {
 	at := p.at
-	if p.eat(',') && p.peek() != '!' {
-		return true
+	if p.peek() != ',' {
+		return false
 	}
-	p.at = at
-	return false
+	if p.comma(); p.peek() == '!' {
+		p.at = at
+	}
+	return p.at != at
 }
 
 // BodySize returns the bytes of text in the body, so that large bodies can be started first.

@@ -9,11 +9,13 @@ import (
 
 // caches spares a parser the context's locks, and the parsing of text that it has seen before.
 type caches struct {
-	pointers  [8]ir.Type
-	spellings [cacheSize][2]spelling
-	scalars   [cacheSize]cachedScalar
-	lists     [cacheSize]ir.AttrList
-	funcTypes [cacheSize]ir.Type
+	pointers    [8]ir.Type
+	attachKinds [cacheSize / 4]spelledKind
+	attachedTo  [cacheSize]ir.Value // instructions whose attachments may come again
+	spellings   [cacheSize][2]spelling
+	scalars     [cacheSize]cachedScalar
+	lists       [cacheSize][4]ir.AttrList
+	funcTypes   [cacheSize]ir.Type
 
 	// These are keyed by source text.
 	attrSets    map[string]ir.AttrSet
@@ -100,11 +102,49 @@ func (p *parser) attrList(sets []ir.AttrSet) ir.AttrList {
 	if len(sets) == 0 {
 		return 0
 	}
-	slot := &p.lists[cacheSlot(hashHandles(0, sets))]
-	if !slices.Equal(p.c.Slots(*slot), sets) {
-		*slot = p.c.AttrList(sets...)
+	ways := &p.lists[cacheSlot(hashHandles(0, sets))]
+	for _, list := range ways {
+		if slices.Equal(p.c.Slots(list), sets) {
+			return list
+		}
 	}
-	return *slot
+	*ways = [...]ir.AttrList{p.c.AttrList(sets...), ways[0], ways[1], ways[2]}
+	return ways[0]
+}
+
+// spelledKind is the text of a kind of attachment, with the "!" before it and the space after.
+type spelledKind struct {
+	text string
+	kind ir.AttachKind
+}
+
+// attachKind reads the likes of !tbaa.
+func (p *parser) attachKind() ir.AttachKind {
+	at := p.at
+	slot := &p.attachKinds[cacheSlot(firstBytes(p.ahead(), len("!tbaa ")))/4]
+	if slot.text != "" && strings.HasPrefix(p.src[at:], slot.text) {
+		p.skip(slot.text)
+		return slot.kind
+	}
+	kind, ok := p.c.AttachKind(p.metadataName())
+	if !ok {
+		p.fail(at, "remove those that the compilation does not need", "there are too many different kinds of metadata attachment")
+	}
+	if end := p.nameEnd(at + 1); p.byteAt(end) == ' ' {
+		*slot = spelledKind{p.src[at : end+1], kind}
+	}
+	return kind
+}
+
+// attach gives p.attached to an instruction, sharing the storage of an earlier one if it can.
+func (p *parser) attach(v ir.Value) {
+	slot := &p.attachedTo[cacheSlot(uint64(p.attached[0].Node)+uint64(len(p.attached))<<32)]
+	if *slot < v && slices.Equal(p.f.Attached(*slot), p.attached) {
+		p.f.ShareAttached(v, *slot)
+		return
+	}
+	p.f.SetAttached(v, p.attached)
+	*slot = v
 }
 
 type cachedScalar struct {

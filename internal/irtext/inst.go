@@ -27,7 +27,7 @@ func (p *parser) operands(in *ir.Inst, at int) {
 		p.alloca(in)
 	case op == ir.VAArg:
 		p.typedOperand()
-		p.expect(',')
+		p.comma()
 		in.Type = p.valueType()
 	case op != ir.Removed:
 		p.memoryAccess(in, atomic)
@@ -50,7 +50,7 @@ func (p *parser) unknownInstruction(at int) {
 // operandPair reads a type and two operands of it.
 func (p *parser) operandPair() ir.Type {
 	t := p.typedOperand()
-	p.expect(',')
+	p.comma()
 	p.operand(t)
 	return t
 }
@@ -59,7 +59,7 @@ func (p *parser) operandPair() ir.Type {
 func (p *parser) computation(in *ir.Inst, at int) {
 	if in.Op == ir.GEP {
 		in.Elem = p.typ()
-		p.expect(',')
+		p.comma()
 	}
 	least, most := operandCount(in.Op)
 	base := len(p.typeStack)
@@ -71,7 +71,7 @@ func (p *parser) computation(in *ir.Inst, at int) {
 			p.typeStack = append(p.typeStack, t)
 		}
 		if n < least {
-			p.expect(',')
+			p.comma()
 		} else if n == most || !p.moreOperands() {
 			break
 		}
@@ -85,7 +85,7 @@ func (p *parser) phi(in *ir.Inst) {
 	for more := p.peek() == '['; more; more = p.moreOperands() {
 		p.expect('[')
 		p.operand(in.Type)
-		p.expect(',')
+		p.comma()
 		p.targetBlock()
 		p.expect(']')
 	}
@@ -102,9 +102,9 @@ func (p *parser) terminator(in *ir.Inst) {
 		if p.peek() != 'l' {
 			in.Op = ir.CondBr
 			p.typedOperand()
-			p.expect(',')
+			p.comma()
 			p.successor()
-			p.expect(',')
+			p.comma()
 		}
 		p.successor()
 	case ir.Switch:
@@ -117,12 +117,16 @@ func (p *parser) terminator(in *ir.Inst) {
 
 func (p *parser) switchCase() {
 	p.typedOperand()
-	p.expect(',')
+	p.comma()
 	p.successor()
 }
 
 func (p *parser) successor() {
-	p.expectWord("label")
+	if firstBytes(p.ahead(), len("label %")) == load64("label %\x00") {
+		p.at += len("label ")
+	} else {
+		p.expectWord("label")
+	}
 	p.targetBlock()
 }
 
@@ -131,7 +135,7 @@ func (p *parser) alloca(in *ir.Inst) {
 		p.unsupported(p.at, "'alloca "+word+"'", "generate the IR for the nvptx64 target")
 	}
 	in.Elem, in.Type = p.valueType(), ir.Ptr
-	for p.moreOperands() {
+	for p.usualAlignment(in); p.moreOperands(); {
 		if p.eatWord("align") {
 			in.Align = p.alignment()
 		} else if space, ok := p.addrSpace(); ok {
@@ -147,6 +151,18 @@ func (p *parser) alloca(in *ir.Inst) {
 	}
 	if in.Align == ir.NoAlign && !p.leavesAlignment() {
 		in.Align = p.preferredAlign(in.Elem)
+	}
+}
+
+// usualAlignment reads an alignment from 1 to 8 bytes, if one is next and is spelled as LLVM prints it.
+func (p *parser) usualAlignment(in *ir.Inst) {
+	const opening = ", align "
+	if p.ahead() == load64(opening) {
+		at := p.at + len(opening)
+		if n := p.byteAt(at) - '0'; n-1 < 8 && n&(n-1) == 0 && !isNameByte(p.byteAt(at+1)) {
+			in.Align = ir.AlignTo(int64(n))
+			p.moveTo(at + 1)
+		}
 	}
 }
 
@@ -173,11 +189,11 @@ func (p *parser) memoryAccess(in *ir.Inst, atomic bool) {
 	case ir.Load:
 		accessed = p.valueType()
 		in.Type = accessed
-		p.expect(',')
+		p.comma()
 		p.typedOperand()
 	case ir.Store:
 		accessed = p.typedOperand()
-		p.expect(',')
+		p.comma()
 		p.typedOperand()
 	default:
 		accessed = p.readModifyWrite(in)
@@ -185,7 +201,7 @@ func (p *parser) memoryAccess(in *ir.Inst, atomic bool) {
 	if atomic {
 		p.atomicity(in)
 	}
-	if p.moreOperands() {
+	if p.usualAlignment(in); in.Align == ir.NoAlign && p.moreOperands() {
 		p.expectWord("align")
 		in.Align = p.alignment()
 	}
@@ -207,14 +223,14 @@ func (p *parser) readModifyWrite(in *ir.Inst) (accessed ir.Type) {
 		p.word()
 	}
 	p.typedOperand()
-	p.expect(',')
+	p.comma()
 	accessed = p.typedOperand()
 	if in.Op == ir.AtomicRMW {
 		in.Type = accessed
 		p.atomicity(in)
 		return accessed
 	}
-	p.expect(',')
+	p.comma()
 	p.typedOperand()
 	p.atomicity(in)
 	in.Type, in.FailOrder = p.c.StructType(accessed, ir.I1), p.ordering()

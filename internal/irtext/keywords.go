@@ -44,6 +44,14 @@ func opcode(word string) ir.Op {
 		return ir.FMul
 	case "fdiv":
 		return ir.FDiv
+	case "sitofp":
+		return ir.SIToFP
+	case "uitofp":
+		return ir.UIToFP
+	case "freeze":
+		return ir.Freeze
+	case "unreachable":
+		return ir.Unreachable
 	case "trunc":
 		return ir.Trunc
 	case "zext":
@@ -142,13 +150,17 @@ var allowedFlags = [ir.NumOps]struct{ first, end uint8 }{
 // flags reads the flags that op allows.
 func (p *parser) flags(op ir.Op) (flags ir.Flags) {
 	names := flagNames[allowedFlags[op].first:allowedFlags[op].end]
-	for i := 0; i < len(names); i++ {
-		if p.eatWord(names[i].word) {
-			flags |= names[i].flags
-			i = -1
+next:
+	for {
+		start := uint16(p.ahead())
+		for i := range names {
+			if word := names[i].word; (start == uint16(word[0])|uint16(word[1])<<8) && p.eatWholeWord(word) {
+				flags |= names[i].flags
+				continue next
+			}
 		}
+		return flags
 	}
-	return flags
 }
 
 func (p *parser) predicate(op ir.Op) ir.Predicate {
@@ -156,8 +168,10 @@ func (p *parser) predicate(op ir.Op) ir.Predicate {
 	if op == ir.FCmp {
 		first, last = ir.FloatFalse, ir.FloatTrue
 	}
+	word := p.peekWord()
 	for pred := first; pred <= last; pred++ {
-		if p.eatWord(pred.String()) {
+		if name := pred.String(); len(name) == len(word) && name[1] == word[1] && name == word {
+			p.skip(word)
 			return pred
 		}
 	}

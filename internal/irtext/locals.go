@@ -94,15 +94,16 @@ func (t *localTable) grow() {
 func (p *parser) localName() localName { return p.nameAt(p.at + 1) }
 
 func (p *parser) nameAt(start int) localName {
-	n, end := p.digits(start)
-	if end > start && !isNameByte(p.byteAt(end)) {
-		if n > ir.MaxNumber {
-			p.fail(start, "", "the number is above the limit of %d", ir.MaxNumber)
+	if isDigit(p.byteAt(start)) {
+		if n, end := p.digits(start); !isNameByte(p.byteAt(end)) {
+			if n > ir.MaxNumber {
+				p.fail(start, "use a smaller number, or a name", "the number is above the limit of %d", ir.MaxNumber)
+			}
+			p.moveTo(end)
+			return localName{number: n}
 		}
-		p.moveTo(end)
-		return localName{number: n}
 	}
-	if end = p.nameEnd(end); end > start {
+	if end := p.longNameEnd(start); end > start {
 		p.moveTo(end)
 		return localName{text: p.src[start:end]}
 	}
@@ -131,6 +132,11 @@ func (p *parser) claim(name localName, at int) *local {
 }
 
 func (p *parser) defineValue(name localName, at int, v ir.Value, t ir.Type) {
+	if n, numbered := name.number, p.locals.numbered; name.text == "" && n == p.nextNumber && n < uint64(len(numbered)) && numbered[n] == (local{}) {
+		numbered[n] = local{value: v, typ: t}
+		p.nextNumber++
+		return
+	}
 	l := p.claim(name, at)
 	if l.block != ir.NoBlock {
 		p.notBlock(p.blockUses[l.block])
@@ -183,6 +189,19 @@ type forwardUse struct {
 
 // operand reads a value of type t into p.args, for the instruction that will be made next.
 func (p *parser) operand(t ir.Type) {
+	// The commonest operand is a numbered value that has been defined.
+	if p.peek() == '%' {
+		n, end := p.smallNumber(p.at + 1)
+		if next := p.byteAt(end); end > p.at+1 && !isNameByte(next) && n < uint64(len(p.locals.numbered)) {
+			if l := &p.locals.numbered[n]; l.typ == t {
+				if p.at = end; next != ',' {
+					p.moveTo(p.at)
+				}
+				p.args = append(p.args, l.value)
+				return
+			}
+		}
+	}
 	v := p.value(t, ir.Value(p.f.NumValues()), len(p.args))
 	p.args = append(p.args, v)
 }

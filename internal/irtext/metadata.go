@@ -23,6 +23,10 @@ type sparseNode struct {
 // numberedNode reads the likes of !7.
 func (p *parser) numberedNode() ir.MD {
 	at, t := p.at, &p.nodes
+	if n, end := p.smallNumber(at + 1); end > at+1 && !isDigit(p.byteAt(end)) && n < uint64(len(t.firstUse)) && t.firstUse[n] != 0 {
+		p.moveTo(end)
+		return t.first + ir.MD(n)
+	}
 	n := p.numberAfterSigil()
 	if t.firstUse == nil && p.top != nil {
 		t.firstUse = make([]int32, p.guessNodeCount())
@@ -117,12 +121,7 @@ func (p *parser) metadataName() string {
 }
 
 func (p *parser) attachment() ir.Attachment {
-	at := p.at
-	kind, ok := p.c.AttachKind(p.metadataName())
-	if !ok {
-		p.fail(at, "", "there are too many different kinds of metadata attachment")
-	}
-	return ir.Attachment{Kind: kind, Node: p.node()}
+	return ir.Attachment{Kind: p.attachKind(), Node: p.node()}
 }
 
 // node reads a reference to a node, or one written in place.

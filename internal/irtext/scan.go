@@ -30,9 +30,10 @@ const byteClass = "" +
 	"nnnnnnnnnnnnnnnnnnnnnnnnnnnnnnnn" +
 	"nnnnnnnnnnnnnnnnnnnnnnnnnnnnnnnn"
 
-func isNameByte(c byte) bool { return byteClass[c] == 'n' }
-func isDigit(c byte) bool    { return c-'0' < 10 }
-func isLower(c byte) bool    { return c-'a' < 26 }
+func startsToken(c byte) bool { return byteClass[c] > '#' }
+func isNameByte(c byte) bool  { return byteClass[c] == 'n' }
+func isDigit(c byte) bool     { return c-'0' < 10 }
+func isLower(c byte) bool     { return c-'a' < 26 }
 
 // byteAt returns a byte of the text, or 0 past its end.
 func (s *scanner) byteAt(i int) byte {
@@ -107,11 +108,9 @@ func (s *scanner) nameEnd(i int) int {
 
 // longNameEnd is nameEnd for names that may be mangled, and so run to thousands of bytes.
 func (s *scanner) longNameEnd(i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for i+8 <= len(s.src) {
 		x := load64(s.src[i:]) &^ highs
-		within := func(low, high uint64) uint64 { return (x + (0x80-low)*ones) &^ (x + (0x7f-high)*ones) }
-		others := ^(within('a', 'z') | within('A', 'Z') | within('0', '9') | within('_', '_')) & highs
+		others := ^(within(x|0x20*ones, 'a', 'z') | within(x, '0', '9') | within(x, '_', '_')) & highs
 		if others == 0 {
 			i += 8
 			continue
@@ -124,10 +123,23 @@ func (s *scanner) longNameEnd(i int) int {
 	return s.nameEnd(i)
 }
 
-func load64(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+// ahead returns the next eight bytes, or 0 near the end of the text.
+func (s *scanner) ahead() uint64 { return s.eightAt(s.at) }
+
+func (s *scanner) eightAt(i int) uint64 {
+	if i+8 > len(s.src) {
+		return 0
+	}
+	return load64(s.src[i:])
+}
+
+// comma is expect(','), and is quick for the usual spelling.
+func (s *scanner) comma() {
+	if x := s.ahead(); uint16(x) == ','|' '<<8 && startsToken(byte(x>>16)) {
+		s.at += len(", ")
+		return
+	}
+	s.expect(',')
 }
 
 // eat consumes a punctuation mark, if it is next.
@@ -190,12 +202,20 @@ func (s *scanner) expectWord(w string) {
 
 // digits reads the decimal number at i, which saturates, and returns its end.
 func (s *scanner) digits(i int) (n uint64, end int) {
-	src, start := s.src, i
-	for ; uint(i) < uint(len(src)) && isDigit(src[i]); i++ {
-		n = n*10 + uint64(src[i]-'0')
+	if n, end = s.smallNumber(i); !isDigit(s.byteAt(end)) {
+		return n, end
 	}
-	if i-start >= len("18446744073709551615") {
-		n, _ = strconv.ParseUint(src[start:i], 10, 64) // gives the greatest number for one out of range
+	for isDigit(s.byteAt(end)) {
+		end++
+	}
+	n, _ = strconv.ParseUint(s.src[i:end], 10, 64) // gives the greatest number for one out of range
+	return n, end
+}
+
+// smallNumber reads the digits at i, but no more than stay below [ir.MaxNumber].
+func (s *scanner) smallNumber(i int) (n uint64, end int) {
+	for src := s.src; uint(i) < uint(len(src)) && isDigit(src[i]) && n < 1e8; i++ {
+		n = n*10 + uint64(src[i]-'0')
 	}
 	return n, i
 }

@@ -117,7 +117,7 @@ func (p *parser) resolveType(def *typeDef) ir.Type {
 func (p *parser) typ() ir.Type {
 	t := p.baseType()
 	p.pointee = ir.NoType
-	if c := p.peek(); c == '*' || c == '(' || c == 'a' {
+	if startsSuffix(p.peek()) {
 		return p.typeSuffixes(t)
 	}
 	return t
@@ -126,11 +126,54 @@ func (p *parser) typ() ir.Type {
 // valueType reads a type that a value can have.
 func (p *parser) valueType() ir.Type {
 	at := p.at
+	if t, n := p.commonType(); n > 0 {
+		// Only a suffix, or more than one blank, needs the general path.
+		x := p.eightAt(at + n)
+		if byte(x) == ' ' {
+			x, n = x>>8, n+1
+		} else if byte(x) != ',' {
+			x = ' '
+		}
+		if c := byte(x); startsToken(c) && !startsSuffix(c) {
+			p.at, p.pointee = at+n, ir.NoType
+			return t
+		}
+	}
 	t := p.typ()
 	if t > ir.Ptr {
 		p.checkValueType(at, t)
 	}
 	return t
+}
+
+func startsSuffix(c byte) bool { return c == '*' || c == '(' || c == 'a' }
+
+// commonType returns the type whose spelling comes next and its length, or 0 for a rarer type.
+func (p *parser) commonType() (t ir.Type, length int) {
+	x := p.ahead()
+	switch firstBytes(x, 3) {
+	case 'i' | '3'<<8 | '2'<<16:
+		return ir.I32, len("i32")
+	case 'i' | '6'<<8 | '4'<<16:
+		return ir.I64, len("i64")
+	case 'p' | 't'<<8 | 'r'<<16:
+		if x != load64("ptr addr") {
+			return ir.Ptr, len("ptr")
+		}
+		x = p.eightAt(p.at + 8)
+		if space := byte(x>>48) - '0'; space < 10 && x&^(0xff<<48) == load64("space(\x00)") {
+			return p.pointerType(ir.AddrSpace(space)), len("ptr addrspace(0)")
+		}
+	case 'i' | '1'<<8 | ' '<<16:
+		return ir.I1, len("i1")
+	case 'i' | '8'<<8 | ','<<16, 'i' | '8'<<8 | ' '<<16:
+		return ir.I8, len("i8")
+	case 'f' | 'l'<<8 | 'o'<<16:
+		if firstBytes(x, len("float")) == load64("float\x00\x00\x00") {
+			return ir.Float, len("float")
+		}
+	}
+	return ir.NoType, 0
 }
 
 func (p *parser) checkValueType(at int, t ir.Type) {

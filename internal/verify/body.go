@@ -102,6 +102,7 @@ func (v *verifier) checkOperands(op ir.Op, args []ir.Value, at place) bool {
 	v.types = v.types[:0]
 	for i, arg := range args {
 		switch {
+		case int(arg) < len(v.defined) && v.defined[arg] && f.BlockOf(arg) == at.block:
 		case arg.IsConst():
 			isCallee := op == ir.Call && i == len(args)-1
 			if !v.checkConst(arg) || arg.TableIndex() != 0 && !isCallee && !v.checkPlainOperand(arg) {
@@ -116,7 +117,9 @@ func (v *verifier) checkOperands(op ir.Op, args []ir.Value, at place) bool {
 			v.undominated(arg)
 		}
 		t := f.Type(arg)
-		ok = ok && v.checkType(t)
+		if t-1 >= ir.Token && !v.validTypes.Has(t) {
+			ok = ok && v.checkNewType(t)
+		}
 		v.types = append(v.types, t)
 	}
 	return ok

@@ -4,6 +4,9 @@ import "github.com/llptx/llptx/ir"
 
 // checkConst checks a constant and all that it is made of.
 func (v *verifier) checkConst(c ir.Value) bool {
+	if c.TableIndex() == 0 && v.Op(c) == ir.ConstInt && v.Type(c)-1 < ir.I64 { // the commonest by far
+		return true
+	}
 	_, ok := v.constDepth(c, 0)
 	return ok
 }
