@@ -232,5 +232,6 @@ func (m *machine) breaksPromise(v ir.Value, args []ir.Value, result ir.Value) bo
 	isShift := f.Op(v) == ir.LShr || f.Op(v) == ir.AShr
 	return flags.Has(ir.NoSignedWrap) && wraps(true) || flags.Has(ir.NoUnsignedWrap) && wraps(false) ||
 		flags.Has(ir.Disjoint) && x&y != 0 || flags.Has(ir.NonNegative) && x < 0 ||
-		flags.Has(ir.SameSign) && x^y < 0 || flags.Has(ir.Exact) && isShift && x&(1<<y-1) != 0
+		flags.Has(ir.SameSign) && x^y < 0 || flags.Has(ir.Exact) && isShift && x&(1<<y-1) != 0 ||
+		flags.Has(ir.Exact) && !isShift && analysis.SignExtend(uint64(m.read(result).n*y), f.Bits(f.Type(v))) != x
 }
