@@ -40,6 +40,7 @@ type Context struct {
 	run     *Run
 	scratch []any
 	times   timings
+	failed  *ir.Func
 
 	dom              analysis.Dominators
 	loops            analysis.Loops
@@ -83,8 +84,13 @@ func (c *Context) Invalidate() { c.domFor, c.loopsFor = nil, nil }
 
 // Errorf reports an error at a value of f.
 func (c *Context) Errorf(f *ir.Func, at ir.Value, format string, args ...any) *diag.Entry {
+	c.failed = f
 	return c.Diags.Errorf(f.Pos(at), format, args...).In(f.Owner.Name())
 }
+
+// Failed reports whether the latest [Context.Errorf] was about f. Unlike [Run.Stopped], it
+// does not depend on what other workers have got to.
+func (c *Context) Failed(f *ir.Func) bool { return c.failed == f }
 
 // Apply runs function passes over f, in order, unless the run has been cancelled.
 func (c *Context) Apply(f *ir.Func, passes ...Pass) (changed Changed) {

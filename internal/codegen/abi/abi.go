@@ -50,6 +50,13 @@ func (s *Signature) Of(g *ir.Global) {
 // OfCall sets s to the layout that a call instruction implies by itself.
 func (s *Signature) OfCall(f *ir.Func, call ir.Value) {
 	s.layOut(f.Context, f.Inst(call).Elem, f.Inst(call).Attrs, false)
+	if g := f.CalledFunction(call); g != nil && g.ValueType == f.Inst(call).Elem {
+		for i, t := range f.ParamTypes(g.ValueType) {
+			if slot := ir.ParamSlot(i); !s.Params[i].ByVal && g.HasAttr(slot, ir.AttrByVal) {
+				s.Params[i] = place(f.Context, t, g.AttrsAt(slot), false)
+			}
+		}
+	}
 	// Each entry of !callalign is a position, counted from the result, above 16 bits of alignment.
 	for _, field := range f.MDNode(f.Attached(call).Find(ir.AttachCallAlign)).Fields {
 		entry, _ := f.UintValue(f.MDValue(field.Ref))
@@ -118,10 +125,19 @@ func alignAttr(c *ir.Context, attrs ir.AttrSet, kind ir.AttrKind) ir.Align {
 	return ir.NoAlign
 }
 
-// Matches reports whether two signatures are declared alike in PTX.
-func (s *Signature) Matches(other *Signature) bool {
-	alike := func(a, b Param) bool { return a.Size == b.Size && a.Align == b.Align && a.Array == b.Array }
-	return alike(s.Result, other.Result) && slices.EqualFunc(s.Params, other.Params, alike)
+// Adopt makes the layout of a call agree with the declaration of its callee, and reports whether
+// it can: whether the two differ in alignment at most. It overwrites declared.
+func (s *Signature) Adopt(callee *ir.Global, declared *Signature) bool {
+	declared.Of(callee)
+	alike := func(a, b Param) bool { return a.Size == b.Size && a.Array == b.Array }
+	if declared.Kernel || !alike(s.Result, declared.Result) || !slices.EqualFunc(s.Params, declared.Params, alike) {
+		return false
+	}
+	s.Result.Align = declared.Result.Align
+	for i := range s.Params {
+		s.Params[i].Align = declared.Params[i].Align
+	}
+	return true
 }
 
 // KernelParam is a parameter and its place in the buffer that a launch passes.

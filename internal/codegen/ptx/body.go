@@ -1,6 +1,10 @@
 package ptx
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/llptx/llptx/ir"
+)
 
 // Draft is text that mentions registers.
 type Draft struct {
@@ -19,7 +23,11 @@ type ref struct {
 }
 
 // Put appends plain text.
-func (d *Draft) Put(text string) { d.Text = append(d.Text, text...) }
+func (d *Draft) Put(pieces ...string) {
+	for _, piece := range pieces {
+		d.Text = append(d.Text, piece...)
+	}
+}
 
 // PutInt appends a number.
 func (d *Draft) PutInt(n int64) { d.Text = strconv.AppendInt(d.Text, n, 10) }
@@ -31,6 +39,15 @@ func (d *Draft) Use(o Operand, t Type) {
 	} else {
 		d.mention(o, false)
 	}
+}
+
+// Uses appends the last operands of an instruction of type t, each after a comma, and its semicolon.
+func (d *Draft) Uses(t Type, args ...Operand) {
+	for _, arg := range args {
+		d.Text = append(d.Text, ',', ' ')
+		d.Use(arg, t)
+	}
+	d.Text = append(d.Text, ';')
 }
 
 // Def appends a register that the instruction writes.
@@ -60,6 +77,7 @@ const (
 // inst marks the end of an instruction's text and holes. They start where the last one's end.
 type inst struct {
 	text, refs uint32
+	loc        ir.MD
 	traits     Traits
 }
 
@@ -88,6 +106,9 @@ type block struct {
 // written through the embedded Draft and closed by [Body.End], or made whole by the other methods.
 type Body struct {
 	Draft
+	// Loc is the debug location of the instructions that are added.
+	Loc ir.MD
+
 	insts  []inst // the first is empty
 	regs   []register
 	blocks []block
@@ -100,7 +121,7 @@ type Body struct {
 
 // Reset empties the body and keeps its memory. Labels will end in suffix.
 func (b *Body) Reset(suffix string) {
-	b.Text, b.refs, b.suffix = b.Text[:0], b.refs[:0], suffix
+	b.Text, b.refs, b.suffix, b.Loc = b.Text[:0], b.refs[:0], suffix, ir.NoMD
 	b.insts, b.regs = append(b.insts[:0], inst{}), append(b.regs[:0], register{})
 	b.blocks, b.preds, b.ties = b.blocks[:0], b.preds[:0], b.ties[:0]
 }
@@ -147,7 +168,7 @@ func (b *Body) appendLabel(dst []byte, label Label) []byte {
 // End closes the instruction whose text has been put, and ends its line.
 func (b *Body) End(traits Traits) {
 	b.Text = append(b.Text, '\n')
-	b.insts = append(b.insts, inst{uint32(len(b.Text)), uint32(len(b.refs)), traits})
+	b.insts = append(b.insts, inst{uint32(len(b.Text)), uint32(len(b.refs)), b.Loc, traits})
 }
 
 // Adopt adds an instruction that was drafted apart from the body, and empties the draft.
@@ -165,9 +186,7 @@ func (b *Body) Adopt(d *Draft, traits Traits) {
 // Statement adds an instruction that mentions no register.
 func (b *Body) Statement(pieces ...string) {
 	b.Put("\t")
-	for _, piece := range pieces {
-		b.Put(piece)
-	}
+	b.Put(pieces...)
 	b.End(Kept)
 }
 
@@ -185,9 +204,7 @@ type Opcode [4]string
 func (b *Body) Compute(result Class, opcode Opcode, t Type, args ...Operand) Operand {
 	b.prepare(t, args)
 	b.Put("\t")
-	for i := range opcode {
-		b.Put(opcode[i])
-	}
+	b.Put(opcode[:]...)
 	return b.finish(result, t, args)
 }
 
@@ -204,11 +221,7 @@ func (b *Body) finish(class Class, t Type, args []Operand) Operand {
 	result := b.NewReg(class)
 	b.Text = append(append(b.Text, types[t].name...), ' ')
 	b.Def(result)
-	for _, arg := range args {
-		b.Text = append(b.Text, ',', ' ')
-		b.Use(arg, t)
-	}
-	b.Text = append(b.Text, ';')
+	b.Uses(t, args...)
 	b.End(Pure)
 	return result
 }
@@ -218,9 +231,42 @@ func (b *Body) InReg(o Operand) Operand {
 	if !o.IsImm() {
 		return o
 	}
+	return b.Clone(o)
+}
+
+// Clone returns a new register that holds o.
+func (b *Body) Clone(o Operand) Operand {
 	r := b.NewReg(o.Class)
 	b.Copy(r, o)
 	return r
+}
+
+// Join returns the register that has two halves.
+func (b *Body) Join(low, high Operand) Operand {
+	low, high = b.InReg(low), b.InReg(high)
+	whole := b.NewReg(low.Class + 1)
+	b.Put("\tmov", whole.Class.Untyped().String(), " ")
+	b.Def(whole)
+	b.Put(", {")
+	b.mention(low, false)
+	b.Put(", ")
+	b.mention(high, false)
+	b.Put("};")
+	b.End(Pure)
+	return whole
+}
+
+// Split returns the low and the high half of a register.
+func (b *Body) Split(whole Operand) [2]Operand {
+	halves := [2]Operand{b.NewReg(whole.Class - 1), b.NewReg(whole.Class - 1)}
+	b.Put("\tmov", whole.Class.Untyped().String(), " {")
+	b.Def(halves[0])
+	b.Put(", ")
+	b.Def(halves[1])
+	b.Put("}")
+	b.Uses(B64, whole)
+	b.End(Pure)
+	return halves
 }
 
 // Copy adds a move, which goes away if its two registers can be one.

@@ -5,7 +5,10 @@
 // speed of copying; every other machine optimisation is left to ptxas.
 package ptx
 
-import "strconv"
+import (
+	"math/bits"
+	"strconv"
+)
 
 // Class is a kind of register. Integers and floats of one width share a class.
 type Class uint8
@@ -33,15 +36,17 @@ var classes = [numClasses]struct {
 	R128: {128, "%rq", B128, B128, B128},
 }
 
-// ClassFor returns the narrowest class, predicates aside, that holds up to 64 bits.
+// ClassFor returns the narrowest class, predicates aside, that holds up to 128 bits.
 func ClassFor(bits int) Class {
 	switch {
 	case bits <= 16:
 		return R16
 	case bits <= 32:
 		return R32
+	case bits <= 64:
+		return R64
 	}
-	return R64
+	return R128
 }
 
 // Bits returns the width of a register.
@@ -98,6 +103,17 @@ var types = [...]struct {
 	S8: {".s8", R16}, S16: {".s16", R16}, S32: {".s32", R32}, S64: {".s64", R64},
 	F32: {".f32", R32}, F64: {".f64", R64}, F16: {".f16", R16}, BF16: {".bf16", R16},
 	F16x2: {".f16x2", R32}, BF16x2: {".bf16x2", R32}, F32x2: {".f32x2", R64}, U16x2: {".u16x2", R32}, S16x2: {".s16x2", R32},
+}
+
+// UntypedOf returns the type that moves 8, 16, 32, 64 or 128 bits.
+func UntypedOf(width int) Type { return B8 + Type(bits.TrailingZeros(uint(width/8))) }
+
+// IntType returns the integer type of 8, 16, 32 or 64 bits.
+func IntType(width int, signed bool) Type {
+	if signed {
+		return UntypedOf(width) - B8 + S8
+	}
+	return UntypedOf(width) - B8 + U8
 }
 
 // String returns the suffix with its dot.

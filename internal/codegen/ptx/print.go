@@ -2,7 +2,6 @@ package ptx
 
 import (
 	"encoding/binary"
-	"slices"
 	"strconv"
 )
 
@@ -12,7 +11,6 @@ func (b *Body) AppendTo(dst []byte) []byte {
 		b.coalescer.run(b)
 	}
 	dst = b.appendRegisters(dst)
-	dst = slices.Grow(dst, len(b.Text)+4*len(b.refs))
 	for label, block := range b.blocks {
 		if block.targeted {
 			dst = append(b.appendLabel(dst, Label(label)), ":\n"...)
@@ -25,6 +23,9 @@ func (b *Body) AppendTo(dst []byte) []byte {
 	}
 	return dst
 }
+
+// SizeHint returns a number of bytes that [Body.AppendTo] is unlikely to exceed.
+func (b *Body) SizeHint() int { return 256 + len(b.Text) + 4*len(b.refs) + 16*len(b.blocks) }
 
 // blockEnd returns the instruction after the last of a block.
 func (b *Body) blockEnd(label Label) int {

@@ -3,7 +3,6 @@ package symbol
 import (
 	"bytes"
 	"encoding/binary"
-	"iter"
 	"slices"
 	"strconv"
 
@@ -88,15 +87,12 @@ func (v *Variable) Needs() nvvm.Version {
 	return 0
 }
 
-// References yields the symbols whose addresses the variable starts out with.
-func (v *Variable) References() iter.Seq[*Symbol] {
-	return func(yield func(*Symbol) bool) {
-		for _, r := range v.relocations {
-			if !yield(r.symbol) {
-				return
-			}
-		}
+// Reference returns the symbol of address i of those that the variable starts out with, or nil past the last.
+func (v *Variable) Reference(i int) *Symbol {
+	if i < len(v.relocations) {
+		return v.relocations[i].symbol
 	}
+	return nil
 }
 
 // AppendDeclaration appends a line that declares the variable with the given linkage directive.

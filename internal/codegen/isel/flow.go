@@ -1,0 +1,181 @@
+package isel
+
+import (
+	"github.com/llptx/llptx/internal/codegen/ptx"
+	"github.com/llptx/llptx/internal/scratch"
+	"github.com/llptx/llptx/ir"
+)
+
+// flow is the order of the blocks, and the phis that each must feed.
+type flow struct {
+	// order has the reachable blocks, each after its dominators, so that values are selected before their users.
+	order    []ir.Block
+	blocks   []blockFlow // by block
+	incoming []incoming  // the first is unused
+	// merging has the registers through which each phi gets its values, in packed form.
+	merging scratch.Map[ir.Value, []ptx.Operand]
+	preds   []ptx.Label
+	// labels counts those made for other places than the start of a block.
+	labels int
+}
+
+type blockFlow struct {
+	label       ptx.Label
+	first, last int32 // in incoming
+}
+
+// incoming is a value that a block passes to a phi.
+type incoming struct {
+	phi, value ir.Value
+	next       int32
+}
+
+func (s *selector) layOutBlocks() {
+	f := s.f
+	if f.Entry() == f.LastBlock() {
+		s.order = append(s.order[:0], f.Entry())
+	} else {
+		s.order = append(s.order[:0], s.c.Loops(f).Blocks(0)...)
+	}
+	s.blocks, s.incoming, s.labels = scratch.Zeroed(s.blocks, f.NumBlocks()), append(s.incoming[:0], incoming{}), 0
+	s.merging.Clear()
+	for label, block := range s.order {
+		s.blocks[block].label = ptx.Label(label)
+	}
+}
+
+func (s *selector) addIncoming(phi ir.Value) {
+	values := s.f.Args(phi)
+	for i, pred := range s.f.Targets(phi) {
+		from := &s.blocks[pred]
+		if s.incoming[from.last].phi == phi { // a switch may have many edges to one block
+			continue
+		}
+		at := int32(len(s.incoming))
+		s.incoming = append(s.incoming, incoming{phi: phi, value: values[i]})
+		if from.last == 0 {
+			from.first = at
+		} else {
+			s.incoming[from.last].next = at
+		}
+		from.last = at
+	}
+}
+
+func (s *selector) beginBlock(label ptx.Label, block ir.Block) {
+	s.label, s.preds = label, s.preds[:0]
+	s.constants.Clear()
+	if label == 0 {
+		s.b.Begin(label, nil)
+		s.receiveParams()
+		return
+	}
+	rolled := false
+	for _, pred := range s.c.Dominators(s.f).Preds(block) {
+		s.preds = append(s.preds, s.blocks[pred].label)
+		rolled = rolled || s.blocks[pred].label >= label && s.forbidsUnrolling(s.f.Last(pred))
+	}
+	if s.b.Begin(label, s.preds); rolled {
+		s.b.Statement(`.pragma "nounroll";`)
+	}
+}
+
+// forbidsUnrolling reports whether the metadata on a back edge asks for the loop to be left as it is.
+func (s *selector) forbidsUnrolling(branch ir.Value) bool {
+	f := s.f
+	for _, hint := range f.MDNode(f.Attached(branch).Find(ir.AttachLoop)).Fields {
+		switch f.MDText(f.MDOperand(hint.Ref, 0)) {
+		case "llvm.loop.unroll.disable":
+			return true
+		case "llvm.loop.unroll.count":
+			if count, _ := f.UintValue(f.MDValue(f.MDOperand(hint.Ref, 1))); count == 1 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// feedPhis writes the values that a block passes on. Each goes to a register that only its phi
+// reads, so this is right before a branch with any number of targets.
+func (s *selector) feedPhis(block ir.Block) {
+	for at := s.blocks[block].first; at != 0; at = s.incoming[at].next {
+		in := s.incoming[at]
+		x := s.pack(s.of(in.value), s.f.Type(in.phi))
+		if !s.merging.Has(in.phi) {
+			registers := s.tuple(len(x))
+			for i := range registers {
+				registers[i] = s.b.NewMergingReg(x[i].Class)
+			}
+			s.merging.Set(in.phi, registers)
+		}
+		for i, to := range s.merging.Get(in.phi) {
+			if !x[i].Undef {
+				s.b.Copy(to, s.fit(x[i], to.Class))
+			}
+		}
+	}
+}
+
+func (s *selector) phi(v ir.Value) []ptx.Operand {
+	registers := s.merging.Get(v)
+	packed := s.tuple(len(registers))
+	for i := range packed {
+		packed[i] = s.b.Clone(registers[i])
+	}
+	return s.unpack(packed, s.f.Type(v))
+}
+
+func (s *selector) terminate(v ir.Value, op ir.Op, args []ir.Value) {
+	s.feedPhis(s.order[s.label])
+	switch targets := s.f.Targets(v); op {
+	case ir.Ret:
+		s.returnFrom(args)
+	case ir.Unreachable: // without this, ptxas sees an edge to the next block, which may make a barrier divergent
+		s.b.Statement("exit;")
+	case ir.Br:
+		s.fallOrJump(s.blocks[targets[0]].label)
+	case ir.CondBr:
+		s.branch(s.scalar(args[0]), s.blocks[targets[0]].label, s.blocks[targets[1]].label)
+	case ir.Switch:
+		s.selectSwitch(args, targets)
+	}
+}
+
+// branch ends a block with a choice of two targets.
+func (s *selector) branch(condition ptx.Operand, ifTrue, ifFalse ptx.Label) {
+	if ifTrue == s.label+1 {
+		s.jumpIf("\t@!", condition, ifFalse)
+	} else {
+		s.jumpIf("\t@", condition, ifTrue)
+		s.fallOrJump(ifFalse)
+	}
+}
+
+func (s *selector) jumpIf(guard string, condition ptx.Operand, to ptx.Label) {
+	s.putGuard(guard, condition)
+	s.b.PutLabel(to)
+	s.b.Put(";")
+	s.b.End(ptx.Kept)
+}
+
+func (s *selector) putGuard(guard string, condition ptx.Operand) {
+	condition = s.b.InReg(condition)
+	s.b.Put(guard)
+	s.b.Use(condition, ptx.Bool)
+	s.b.Put(" bra ")
+}
+
+// fallOrJump ends a block with one target.
+func (s *selector) fallOrJump(to ptx.Label) {
+	if to != s.label+1 {
+		s.jump(to)
+	}
+}
+
+func (s *selector) jump(to ptx.Label) {
+	s.b.Put("\tbra.uni ")
+	s.b.PutLabel(to)
+	s.b.Put(";")
+	s.b.End(ptx.Kept)
+}

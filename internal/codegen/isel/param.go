@@ -1,0 +1,119 @@
+package isel
+
+import (
+	"github.com/llptx/llptx/internal/codegen/abi"
+	"github.com/llptx/llptx/internal/codegen/ptx"
+	"github.com/llptx/llptx/internal/nvvm"
+	"github.com/llptx/llptx/internal/scratch"
+	"github.com/llptx/llptx/ir"
+)
+
+// localName returns a name that the function declares for itself.
+func (s *selector) localName(stem string, index int) abi.Name {
+	return abi.Name{Stem: stem, Index: index, Suffix: s.symbols.LocalSuffix}
+}
+
+func (s *selector) paramAccess(name abi.Name, p *abi.Param) access {
+	return access{address: address{name: s.addName(name), space: nvvm.Param}, align: p.Align, signed: p.SignExt}
+}
+
+// receiveParams gives a value to each parameter that is used.
+func (s *selector) receiveParams() {
+	f, own := s.f, s.symbols.Of(s.f.Owner)
+	for i := range f.NumParams() {
+		v, p, name := f.Param(i), &s.signature.Params[i], s.symbols.ParamName(own, i)
+		switch {
+		case s.uses[v].count == 0:
+		case p.Size == 0:
+			s.locals[v] = s.filled(f.Type(v), ptx.Operand{})
+		case !p.ByVal:
+			a := s.paramAccess(name, p)
+			s.locals[v] = s.read(&a, p.Type)
+		case s.signature.Kernel: // its one user is the intrinsic that types it in the parameter space
+			s.locals[v] = s.single(s.symbolAddress(name, nvvm.Param))
+		default:
+			s.locals[v] = s.single(s.receiveByVal(v, name))
+		}
+	}
+}
+
+// receiveByVal returns the address of a device function's parameter. Taking it makes ptxas copy the
+// parameter to the stack, which is avoided if it is only read at fixed offsets.
+func (s *selector) receiveByVal(v ir.Value, name abi.Name) ptx.Operand {
+	o := s.symbolAddress(name, nvvm.Local)
+	known := fact{origin: fromOffset, name: s.fact(o).name, space: nvvm.Param, inParam: true}
+	if s.note(o, fact{}); s.isOnlyRead(v) {
+		s.note(o, known)
+	}
+	return s.moveSpace(o, nvvm.Local, s.f.Space(s.f.Type(v)))
+}
+
+func (s *selector) isOnlyRead(param ir.Value) bool {
+	f := s.f
+	for pointers := []ir.Value{param}; len(pointers) > 0; {
+		for user, operand := range f.Uses(scratch.Pop(&pointers)) {
+			switch f.Op(user) {
+			case ir.Load:
+			case ir.GEP, ir.AddrSpaceCast:
+				if f.Op(user) == ir.GEP && !s.isNearby(user) {
+					return false
+				}
+				pointers = append(pointers, user)
+			case ir.Call:
+				if !f.CallHasAttr(user, ir.ParamSlot(operand), ir.AttrByVal) {
+					return false
+				}
+			default:
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (s *selector) isNearby(gep ir.Value) bool {
+	offset, ok := s.f.ConstOffset(gep)
+	return ok && s.f.Kind(s.f.Type(gep)) == ir.PtrKind && -maxOffset < offset && offset < maxOffset
+}
+
+// send writes an argument or a result.
+func (s *selector) send(name abi.Name, p *abi.Param, v ir.Value, signExt bool) {
+	to := s.paramAccess(name, p)
+	switch sh := s.shape(p.Type); {
+	case p.ByVal:
+		s.copyBytes(to, access{address: s.addressOf(v), align: p.PointeeAlign}, p)
+	case p.Array:
+		s.write(&to, s.of(v), p.Type)
+	default:
+		x := s.extend(s.scalar(v), sh.bits, signExt, ptx.ClassFor(8*int(p.Size)))
+		s.emitStore(&to, []chunk{{Operand: x, size: int(p.Size)}})
+	}
+}
+
+// copyBytes copies a byval argument to its parameter. PTX allows only fixed offsets there, and so no loop.
+func (s *selector) copyBytes(to, from access, p *abi.Param) {
+	if p.Size > maxValueParts {
+		s.fail("this passes %d bytes by value, and the most is %d", p.Size, maxValueParts).Help("pass a pointer instead")
+		return
+	}
+	if from.align == ir.NoAlign {
+		from.align = s.f.AlignOf(p.Type)
+	}
+	for left := p.Size; left > 0; {
+		n := min(left, 16)
+		t := s.f.VectorType(ir.I8, int(n))
+		if from.align >= ir.AlignTo(8) && n%8 == 0 {
+			t = s.f.VectorType(ir.I64, int(n/8))
+		}
+		s.write(&to, s.read(&from, t), t)
+		to.offset, from.offset, left = to.offset+n, from.offset+n, left-n
+		to.align, from.align = to.align.At(n), from.align.At(n)
+	}
+}
+
+func (s *selector) returnFrom(result []ir.Value) {
+	if p := &s.signature.Result; p.Size > 0 {
+		s.send(s.symbols.ResultName(), p, result[0], p.SignExt)
+	}
+	s.b.Statement("ret;")
+}

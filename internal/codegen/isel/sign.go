@@ -1,0 +1,82 @@
+package isel
+
+import (
+	"github.com/llptx/llptx/internal/codegen/ptx"
+	"github.com/llptx/llptx/internal/nvvm"
+	"github.com/llptx/llptx/ir"
+)
+
+// signChange is an instruction that changes only the sign of a float.
+type signChange struct {
+	name string
+	half nvvm.Requirement
+}
+
+var (
+	negation  = signChange{"neg", nvvm.Requirement{SM: 53, PTX: 60}}
+	magnitude = signChange{"abs", nvvm.Requirement{SM: 53, PTX: 65}}
+)
+
+func (s *selector) changeSign(change signChange, sh *shape, x []ptx.Operand) []ptx.Operand {
+	if s.isPacked(x, sh) {
+		return s.eachWord(sh, x, x, func(x, _ ptx.Operand) ptx.Operand { return s.changeOneSign(change, packedType(sh.typ), x) })
+	}
+	out := append(s.tuple(len(x))[:0], x...)
+	for i := sh.words - 1; i < len(out); i += sh.words {
+		if sh.words == 1 {
+			out[i] = s.changeOneSign(change, sh.typ, x[i])
+		} else {
+			out[i] = s.changeSignBits(change, x[i], signBit(sh))
+		}
+	}
+	return out
+}
+
+// changeOneSign prefers the floating-point instruction, which ptxas folds into its users.
+func (s *selector) changeOneSign(change signChange, t ptx.Type, x ptx.Operand) ptx.Operand {
+	native, mask := true, ptx.Imm(x.Class, -1<<(x.Class.Bits()-1))
+	switch t {
+	case ptx.F16, ptx.F16x2:
+		native, mask = s.Meets(change.half), ptx.Imm(x.Class, 0x80008000)
+	case ptx.BF16, ptx.BF16x2:
+		native, mask = s.Meets(ampere), ptx.Imm(x.Class, 0x80008000)
+	}
+	if !native || x.IsImm() {
+		return s.changeSignBits(change, x, mask)
+	}
+	result := s.b.Op(change.name, t, x)
+	if p := *s.fact(x); p.origin == fromProduct && p.typ == t && change == negation {
+		p.negated = !p.negated
+		s.note(result, p)
+	}
+	return result
+}
+
+func (s *selector) changeSignBits(change signChange, x, mask ptx.Operand) ptx.Operand {
+	if change == negation {
+		return s.bitwise(xor, x, mask)
+	}
+	return s.bitwise(and, x, s.not(mask))
+}
+
+// signBit returns the sign bit of the last operand of a float.
+func signBit(sh *shape) ptx.Operand { return ptx.Imm(sh.class, 1<<((sh.bits-1)%64)) }
+
+func (s *selector) copySign(t ir.Type, args []ir.Value) []ptx.Operand {
+	sh, x, y := s.shape(t), s.of(args[0]), s.of(args[1])
+	merge := func(x, y, mask ptx.Operand) ptx.Operand {
+		return s.bitwise(or, s.bitwise(and, x, s.not(mask)), s.bitwise(and, y, mask))
+	}
+	if sh.packs {
+		return s.eachWord(sh, x, y, func(x, y ptx.Operand) ptx.Operand { return merge(x, y, ptx.Imm(ptx.R32, 0x80008000)) })
+	}
+	out := append(s.tuple(len(x))[:0], x...)
+	for i := sh.words - 1; i < len(out); i += sh.words {
+		if sh.typ == ptx.F32 || sh.typ == ptx.F64 {
+			out[i] = s.b.Op("copysign", sh.typ, y[i], x[i])
+		} else {
+			out[i] = merge(x[i], y[i], signBit(sh))
+		}
+	}
+	return out
+}

@@ -1,0 +1,84 @@
+package isel
+
+import (
+	"github.com/llptx/llptx/internal/scratch"
+	"github.com/llptx/llptx/ir"
+)
+
+// usage is what selection must know of instructions that it has not reached yet.
+type usage struct {
+	uses []use // by value
+	// quotients has the integer divisions, which a remainder of the same operands can start from.
+	quotients map[division]bool
+}
+
+type use struct {
+	count uint32
+	last  ir.Value
+}
+
+type division struct {
+	op   ir.Op
+	x, y ir.Value
+}
+
+// survey counts uses, and collects phis, stack slots and their lifetimes. It returns false
+// after reporting a value that is too large for registers.
+func (s *selector) survey() bool {
+	f := s.f
+	s.uses = scratch.Zeroed(s.uses, f.NumValues())
+	clear(s.quotients)
+	s.frame.reset()
+	for _, block := range s.order {
+		for v := f.First(block); v != ir.NoValue; v = f.Next(v) {
+			in, args := f.Inst(v), f.Args(v)
+			if !s.fitsRegisters(v, in.Type) {
+				return false
+			}
+			for _, arg := range args {
+				if arg.IsLocal() {
+					s.uses[arg] = use{s.uses[arg].count + 1, v}
+				}
+				if !f.IsInst(arg) && !s.fitsRegisters(v, f.Type(arg)) {
+					return false
+				}
+			}
+			s.collect(v, in.Op, args)
+		}
+	}
+	return true
+}
+
+func (s *selector) collect(v ir.Value, op ir.Op, args []ir.Value) {
+	switch op {
+	case ir.Phi:
+		s.addIncoming(v)
+	case ir.Alloca:
+		s.addSlot(v)
+	case ir.Call:
+		if len(s.slots) > 0 {
+			s.addMarker(v)
+		}
+	case ir.UDiv, ir.SDiv:
+		if s.quotients == nil {
+			s.quotients = make(map[division]bool)
+		}
+		s.quotients[division{op, args[0], args[1]}] = true
+	}
+}
+
+func (s *selector) fitsRegisters(v ir.Value, t ir.Type) bool {
+	if t <= ir.Token || s.shape(t).parts <= maxValueParts {
+		return true
+	}
+	s.c.Errorf(s.f, v, "a value of type %s needs more than %d registers", s.f.TypeString(t), maxValueParts).Help(keepInMemory)
+	return false
+}
+
+// soleUser returns the user of a local value that is used exactly once, and otherwise NoValue.
+func (s *selector) soleUser(v ir.Value) ir.Value {
+	if !v.IsLocal() || s.uses[v].count != 1 {
+		return ir.NoValue
+	}
+	return s.uses[v].last
+}
