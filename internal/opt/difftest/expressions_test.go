@@ -176,9 +176,15 @@ func (e *expression) compute(op string, t ir.Type, depth int) ir.Value {
 
 func (e *expression) intrinsic(t ir.Type, depth int) ir.Value {
 	x := e.operand(t, depth)
-	switch id := choose(e, ir.SMin, ir.SMax, ir.UMin, ir.UMax, ir.Abs, ir.Ctlz, ir.Cttz, ir.CtPop, ir.FShl, ir.FShr, ir.UAddSat, ir.USubSat, ir.SAddSat, ir.SSubSat); id {
+	switch id := choose(e, ir.SMin, ir.SMax, ir.UMin, ir.UMax, ir.Abs, ir.Ctlz, ir.Cttz, ir.CtPop, ir.SCmp, ir.UCmp,
+		ir.FShl, ir.FShr, ir.UAddSat, ir.USubSat, ir.SAddSat, ir.SSubSat); id {
 	case ir.Abs, ir.Ctlz, ir.Cttz:
 		return e.Intrinsic(id, t, x, ir.False)
+	case ir.SCmp, ir.UCmp:
+		if t == ir.I1 {
+			return x
+		}
+		return e.Intrinsic(id, t, x, e.second(t, 0))
 	case ir.CtPop:
 		return e.Intrinsic(id, t, x)
 	case ir.FShl, ir.FShr:

@@ -34,6 +34,9 @@ func (s *simplifier) comparison(e term) ir.Value {
 
 // compareConstant simplifies a comparison that the bounds do not decide, so its constant is at no extreme that would.
 func (s *simplifier) compareConstant(e term, width int) ir.Value {
+	if id := s.f.Intrinsic(e.x); id == ir.SCmp || id == ir.UCmp {
+		return s.compareOrder(e, id == ir.SCmp)
+	}
 	if e.pred.IsEquality() {
 		return s.equalsConstant(e, s.sum(e.x), width)
 	}
@@ -73,6 +76,20 @@ func (s *simplifier) compareConstant(e term, width int) ir.Value {
 		return s.compareInt(e.pred, x.x, bound)
 	}
 	return ir.NoValue
+}
+
+// compareOrder asks of the operands of a three-way comparison what e asks of its result.
+func (s *simplifier) compareOrder(e term, signed bool) ir.Value {
+	f, outcomes := s.f, ir.Outcomes(0)
+	for order := range 3 {
+		if s.folder.Compare(e.pred, f.Int(f.Scalar(f.Type(e.x)), int64(order-1)), f.SplatValue(e.y)) == ir.True {
+			outcomes |= ir.Less << order
+		}
+	}
+	if outcomes == 0 || outcomes == ir.AnyOutcome {
+		return s.truth(e.t, outcomes != 0)
+	}
+	return s.compare(outcomes.Predicate(signed), f.Arg(e.x, 0), f.Arg(e.x, 1))
 }
 
 // equalsConstant solves x == c for the operand of x.

@@ -108,12 +108,12 @@ func (s *simplifier) available(v ir.Value) bool {
 }
 
 // branch tests a condition in place of its negation.
-func (s *simplifier) branch(v ir.Value) ir.Value {
+func (s *simplifier) branch(v ir.Value) {
 	f := s.f
 	negated := f.Arg(v, 0)
 	condition := s.complemented(negated)
 	if condition == ir.NoValue {
-		return ir.NoValue
+		return
 	}
 	ifTrue, ifFalse := f.Targets(v)[0], f.Targets(v)[1]
 	f.SetArg(v, 0, condition)
@@ -122,7 +122,30 @@ func (s *simplifier) branch(v ir.Value) ir.Value {
 	f.Attach(v, ir.AttachProfile, ir.NoMD)
 	s.removeIfDead(negated)
 	s.changed |= pass.Insts
-	return ir.NoValue
+}
+
+// narrowSwitch tests one register where the value and all the cases fit it.
+func (s *simplifier) narrowSwitch(v ir.Value) {
+	f := s.f
+	if s.width(f.Type(f.Arg(v, 0))) <= registerBits {
+		return
+	}
+	all := s.bounds(f.Arg(v, 0))
+	for _, value := range f.Args(v)[1:] {
+		all = all.Union(s.bounds(value))
+	}
+	if !all.FitsSigned(registerBits) && !all.FitsUnsigned(registerBits) {
+		return
+	}
+	for i, value := range f.Args(v) {
+		if f.Op(value) == ir.ZExt || f.Op(value) == ir.SExt {
+			f.SetArg(v, i, s.resize(f.Op(value), f.Arg(value, 0), ir.I32))
+		} else {
+			f.SetArg(v, i, s.cast(ir.Trunc, value, ir.I32))
+		}
+		s.removeIfDead(value)
+	}
+	s.changed |= pass.Insts
 }
 
 func (s *simplifier) decideBranch(v ir.Value) {

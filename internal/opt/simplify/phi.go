@@ -36,8 +36,9 @@ func (s *simplifier) phi(v ir.Value) ir.Value {
 		return undefined
 	case undefined == ir.NoValue && !s.irreducible:
 		return only
-	case f.BlockOf(only) != s.block && s.available(only) && (undefined == ir.NoValue || s.yieldsTo(undefined, only)):
-		return only
+	case f.BlockOf(only) != s.block && s.available(only):
+		s.build.MoveBefore(f.FirstNonPhi(s.block))
+		return s.standIn(only, undefined)
 	}
 	if f.IsAggregate(f.Type(v)) {
 		return s.splitPhi(v)

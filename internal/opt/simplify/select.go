@@ -11,10 +11,14 @@ func (s *simplifier) selection(v ir.Value) ir.Value {
 	f := s.f
 	condition, a, b := f.Arg(v, 0), f.Arg(v, 1), f.Arg(v, 2)
 	switch {
-	case a == b, s.isInt(condition, -1), s.yieldsTo(b, a):
+	case a == b, s.isInt(condition, -1):
 		return a
-	case f.IsZero(condition), f.IsUndef(condition), s.yieldsTo(a, b):
+	case f.IsZero(condition), f.IsUndef(condition):
 		return b
+	case f.IsUndef(b):
+		return s.standIn(a, b)
+	case f.IsUndef(a):
+		return s.standIn(b, a)
 	case s.complemented(condition) != ir.NoValue && f.Type(v) != ir.I1:
 		return s.reselect(v, s.complemented(condition), b, a)
 	}
@@ -47,9 +51,13 @@ func (s *simplifier) reselect(v, condition, a, b ir.Value) ir.Value {
 	return s.emit(ir.Inst{Op: ir.Select, Type: s.f.Type(v), Flags: s.f.Flags(v)}, condition, a, b)
 }
 
-// yieldsTo reports whether an undefined value may be taken to be another.
-func (s *simplifier) yieldsTo(undefined, other ir.Value) bool {
-	return s.f.IsUndef(undefined) && (s.f.Op(undefined) == ir.Poison || s.neverPoison(other, poisonDepth))
+// standIn returns v in a form that may also take the place of an undefined value. Undef may
+// become any value but poison, and a freeze costs no instruction.
+func (s *simplifier) standIn(v, undefined ir.Value) ir.Value {
+	if s.f.Op(undefined) != ir.Undef || s.neverPoison(v, poisonDepth) {
+		return v
+	}
+	return s.build.Freeze(v)
 }
 
 // arm returns what one side of a select comes to, given the truth that picks it.

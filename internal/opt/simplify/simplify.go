@@ -193,7 +193,9 @@ func (s *simplifier) applyRules(v ir.Value) ir.Value {
 	case ir.ShuffleVector:
 		return s.shuffle(v)
 	case ir.CondBr:
-		return s.branch(v)
+		s.branch(v)
+	case ir.Switch:
+		s.narrowSwitch(v)
 	}
 	return ir.NoValue
 }
@@ -244,19 +246,30 @@ func (s *simplifier) undefinedOperand(e term) ir.Value {
 	return e.v
 }
 
-// substituteKnown puts constants in place of the operands that a condition has fixed.
+// substituteKnown replaces the operands that a condition has fixed, or whose select it has decided.
 func (s *simplifier) substituteKnown(v ir.Value) {
 	f := s.f
 	for i, arg := range f.Args(v) {
-		if !s.facts.Mention(arg) {
-			continue
-		}
-		if b := s.facts.At(arg); b.IsConst() {
-			f.SetArg(v, i, f.Int(f.Type(arg), b.Min))
+		if known := s.knownHere(arg); known != arg {
+			f.SetArg(v, i, known)
 			s.removeIfDead(arg)
 			s.changed |= pass.Insts
 		}
 	}
+}
+
+func (s *simplifier) knownHere(v ir.Value) ir.Value {
+	f := s.f
+	if s.facts.Mention(v) {
+		if b := s.bounds(v); b.IsConst() {
+			return f.Int(f.Type(v), b.Min)
+		}
+	} else if v.IsLocal() && f.Op(v) == ir.Select && s.facts.Mention(f.Arg(v, 0)) && s.once(v) {
+		if b := s.bounds(f.Arg(v, 0)); b.IsConst() {
+			return f.Arg(v, 2+int(b.Min))
+		}
+	}
+	return v
 }
 
 // define finds the bounds of an integer, and returns the constant that it is if they leave one.
