@@ -3,6 +3,7 @@ package pipeline
 import (
 	"slices"
 
+	"github.com/llptx/llptx/internal/expand"
 	"github.com/llptx/llptx/internal/kernel"
 	"github.com/llptx/llptx/internal/legalize"
 	"github.com/llptx/llptx/internal/opt/address"
@@ -21,6 +22,9 @@ func named() []pass.Pass {
 	return []pass.Pass{
 		cfg.Simplify,
 		ipo.ConstantArgs,
+		expand.Early,
+		expand.Pass,
+		expand.Variadics,
 		ipo.Inline(ipo.Stages{}),
 		ipo.Signatures(ipo.Stages{}),
 		ipo.Variables(ipo.Stages{}),

@@ -3,6 +3,7 @@ package pipeline
 
 import (
 	"github.com/llptx/llptx/internal/codegen"
+	"github.com/llptx/llptx/internal/expand"
 	"github.com/llptx/llptx/internal/kernel"
 	"github.com/llptx/llptx/internal/legalize"
 	"github.com/llptx/llptx/internal/link"
@@ -35,18 +36,18 @@ func wholeModule(r *pass.Run, backendOnly bool, report kernel.Report) []pass.Pas
 	if !backendOnly {
 		passes = append(append(passes, opt.Module(r.OptLevel)...), sweep)
 	}
-	return append(passes, kernel.PlaceVariables, kernel.LowerArgsInto(report))
+	return append(passes, kernel.PlaceVariables, kernel.LowerArgsInto(report), expand.Variadics)
 }
 
 // eachFunction is the back end's own improvements, which IR that is already optimised needs too.
 func eachFunction(r *pass.Run) []pass.Pass {
 	if r.OptLevel == 0 {
-		return []pass.Pass{kernel.InferSpaces}
+		return []pass.Pass{expand.Early, kernel.InferSpaces}
 	}
-	return []pass.Pass{sroa.Pass, kernel.MarkReadOnly, kernel.InferSpaces, vectorize.Pass, address.Pass}
+	return []pass.Pass{sroa.Pass, expand.Early, kernel.MarkReadOnly, kernel.InferSpaces, vectorize.Pass, address.Pass}
 }
 
 // lowering rewrites what PTX lacks.
-func lowering() []pass.Pass { return []pass.Pass{legalize.Pass} }
+func lowering() []pass.Pass { return []pass.Pass{expand.Pass, legalize.Pass} }
 
 var sweep = pass.Pass{Name: "sweep", Module: func(_ *pass.Run, m *ir.Module) { link.Sweep(m) }}
