@@ -163,6 +163,14 @@ func (c *Context) DropAttrs(s AttrSet, drop func(Attr) bool) AttrSet {
 	return c.AttrSet(slices.DeleteFunc(slices.Clone(c.AttrsOf(s)), drop)...)
 }
 
+// WithoutAttr returns s without the attribute of a kind.
+func (c *Context) WithoutAttr(s AttrSet, kind AttrKind) AttrSet {
+	if !c.HasAttr(s, kind) {
+		return s
+	}
+	return c.DropAttrs(s, func(a Attr) bool { return a.Kind == kind })
+}
+
 // AttrList is the interned attributes of a function or call: a set for each [Slot].
 // The zero value has none.
 type AttrList uint32

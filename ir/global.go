@@ -199,6 +199,13 @@ func (g *Global) AddAttrs(slot Slot, attrs ...Attr) {
 	g.Attrs = g.module.WithAttrsAt(g.Attrs, slot, g.module.AddAttrs(g.AttrsAt(slot), attrs...))
 }
 
+// DropAttr removes an attribute from the function, its result or a parameter.
+func (g *Global) DropAttr(slot Slot, kind AttrKind) {
+	if g.HasAttr(slot, kind) {
+		g.Attrs = g.module.WithAttrsAt(g.Attrs, slot, g.module.WithoutAttr(g.AttrsAt(slot), kind))
+	}
+}
+
 // Redirect makes every reference to g, past and future, mean target instead. This is
 // how a link resolves a declaration without visiting its users. Afterwards two values
 // may be the address of target, so identify globals by [Context.Global]. The two must be

@@ -230,14 +230,14 @@ func (l *linker) isProvided(g *ir.Global) bool {
 		return true
 	}
 	switch g.Name() {
-	case "vprintf", "malloc", "free", "__assertfail", reflectName, reflectNameOpenCL:
+	case reflectName, reflectNameOpenCL:
 		return !l.amdgpu
 	case "printf": // LLVM's back end lowers it
 		return l.amdgpu
 	case "rpc_fprintf", "stdout": // OpenMP's runtime reports misuse with them, in code that inlining removes
 		return l.unitOf(g).Role == Library
 	}
-	return false
+	return nvvm.IsSystemCall(g.Name()) && !l.amdgpu
 }
 
 // firstUse returns where user first names g.

@@ -38,3 +38,8 @@ func (c *Config) DataLayout() string {
 	}
 	return "e-p6:32:32" + common
 }
+
+// IsSystemCall reports whether the driver supplies a function of this name to every module.
+func IsSystemCall(name string) bool {
+	return name == "vprintf" || name == "malloc" || name == "free" || name == "__assertfail"
+}

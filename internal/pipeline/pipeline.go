@@ -17,34 +17,38 @@ import (
 
 // Compile takes a linked module to PTX. It returns nil after an error.
 func Compile(r *pass.Run, m *ir.Module, backendOnly bool) []byte {
-	r.Apply(m, wholeModule(r, backendOnly, nil)...)
+	r.Apply(m, wholeModule(r, m, backendOnly, nil)...)
 	if r.Stopped() {
 		return nil
 	}
-	return codegen.Emit(r, m, append(eachFunction(r), lowering()...)...)
+	return codegen.Emit(r, m, append(eachFunction(r, backendOnly), lowering()...)...)
 }
 
 // Optimize takes a linked module as far as it goes while it is still ordinary IR. It records
 // how parameters are lowered in report, unless that is nil.
 func Optimize(r *pass.Run, m *ir.Module, backendOnly bool, report kernel.Report) {
-	r.Apply(m, append(wholeModule(r, backendOnly, report), eachFunction(r)...)...)
+	r.Apply(m, append(wholeModule(r, m, backendOnly, report), eachFunction(r, backendOnly)...)...)
 }
 
 // wholeModule is the optimiser, and then the passes that settle the kernels' ABI.
-func wholeModule(r *pass.Run, backendOnly bool, report kernel.Report) []pass.Pass {
+func wholeModule(r *pass.Run, m *ir.Module, backendOnly bool, report kernel.Report) []pass.Pass {
 	passes := []pass.Pass{kernel.CheckLimits, kernel.SeparateEntries}
 	if !backendOnly {
-		passes = append(append(passes, opt.Module(r.OptLevel)...), sweep)
+		passes = append(append(passes, opt.Module(m, r.OptLevel)...), sweep)
 	}
 	return append(passes, kernel.PlaceVariables, kernel.LowerArgsInto(report), expand.Variadics)
 }
 
 // eachFunction is the back end's own improvements, which IR that is already optimised needs too.
-func eachFunction(r *pass.Run) []pass.Pass {
+func eachFunction(r *pass.Run, backendOnly bool) []pass.Pass {
 	if r.OptLevel == 0 {
 		return []pass.Pass{expand.Early, kernel.InferSpaces}
 	}
-	return []pass.Pass{sroa.Pass, expand.Early, kernel.MarkReadOnly, kernel.InferSpaces, vectorize.Pass, address.Pass}
+	passes := []pass.Pass{sroa.Pass, expand.Early, kernel.MarkReadOnly, kernel.InferSpaces}
+	if !backendOnly {
+		passes = append(passes, opt.Late)
+	}
+	return append(passes, vectorize.Pass, address.Pass)
 }
 
 // lowering rewrites what PTX lacks.

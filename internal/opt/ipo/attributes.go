@@ -30,7 +30,7 @@ func inferAttributes(f *ir.Func, mayLoop bool, tracer *analysis.Tracer) {
 		g.AddAttrs(ir.FuncSlot, ir.Attr{Kind: ir.AttrWillReturn})
 	}
 	if !effects.Has(analysis.Convergent) {
-		dropAttr(g, ir.FuncSlot, ir.AttrConvergent)
+		g.DropAttr(ir.FuncSlot, ir.AttrConvergent)
 	}
 	for i := range f.NumParams() {
 		if f.Kind(f.Type(f.Param(i))) == ir.PtrKind {
@@ -123,7 +123,7 @@ func describeParam(g *ir.Global, slot ir.Slot, usage analysis.Usage) {
 func followCallee(f *ir.Func, call ir.Value, callee *ir.Global) {
 	attrs := f.Inst(call).Attrs
 	if set := f.AttrsAt(attrs, ir.FuncSlot); f.HasAttr(set, ir.AttrConvergent) && !callee.HasAttr(ir.FuncSlot, ir.AttrConvergent) {
-		f.Edit(call).Attrs = f.WithAttrsAt(attrs, ir.FuncSlot, without(f.Context, set, ir.AttrConvergent))
+		f.Edit(call).Attrs = f.WithAttrsAt(attrs, ir.FuncSlot, f.WithoutAttr(set, ir.AttrConvergent))
 	}
 }
 
@@ -138,14 +138,4 @@ func withArgsAsAnyMemory(c *ir.Context, attrs ir.AttrList) ir.AttrList {
 	either := memory.On(ir.ArgMemory) | memory.On(ir.OtherMemory)
 	stated.Int = uint64(memory.With(ir.ArgMemory, either).With(ir.OtherMemory, either))
 	return c.WithAttrsAt(attrs, ir.FuncSlot, c.AddAttrs(set, stated))
-}
-
-func without(c *ir.Context, set ir.AttrSet, kind ir.AttrKind) ir.AttrSet {
-	return c.DropAttrs(set, func(a ir.Attr) bool { return a.Kind == kind })
-}
-
-func dropAttr(g *ir.Global, slot ir.Slot, kind ir.AttrKind) {
-	if m := g.Module(); g.HasAttr(slot, kind) {
-		g.Attrs = m.WithAttrsAt(g.Attrs, slot, without(m.Context, g.AttrsAt(slot), kind))
-	}
 }

@@ -172,7 +172,7 @@ func (p *plan) attrs(old ir.AttrList) ir.AttrList {
 	}
 	for i, fate := range p.params {
 		if fate.stays {
-			sets = append(sets, without(f.Context, f.AttrsAt(old, ir.ParamSlot(i)), ir.AttrReturned))
+			sets = append(sets, f.WithoutAttr(f.AttrsAt(old, ir.ParamSlot(i)), ir.AttrReturned))
 		}
 		sets = append(sets, make([]ir.AttrSet, len(fate.fields))...)
 	}

@@ -60,7 +60,7 @@ func (s *splicer) splice(f *ir.Func, call ir.Value, body *ir.Func, about *summar
 	}
 	s.returnTo(call)
 	if about.mayLoop && f.Owner.HasAttr(ir.FuncSlot, ir.AttrMustProgress) && !body.Owner.HasAttr(ir.FuncSlot, ir.AttrMustProgress) {
-		dropAttr(f.Owner, ir.FuncSlot, ir.AttrMustProgress)
+		f.Owner.DropAttr(ir.FuncSlot, ir.AttrMustProgress)
 	}
 	return s.calls
 }

@@ -1,0 +1,74 @@
+package openmp
+
+import (
+	"slices"
+
+	"github.com/llptx/llptx/ir"
+)
+
+// numberWrappers makes the workers of generic kernels call their regions directly. The main
+// thread hands them the address of a wrapper, which the runtime's loop then calls:
+//
+//	call void %work(i16 0, i32 %thread)
+//
+// Each wrapper gets a number in place of its address, and each kernel a copy of the loop
+// that switches on the number. That needs every region that a worker can meet to be in sight.
+func (p *program) numberWrappers() {
+	init := p.Lookup(targetInit).Body
+	kernels := slices.DeleteFunc(slices.Clone(p.kernels), func(k kernel) bool { return !k.isGeneric() || k.setting(usesStateMachine) == 0 })
+	var roots []*function
+	for _, k := range kernels {
+		roots = append(roots, k.function)
+	}
+	reached := p.reach(roots...)
+	regions := regionsOf(reached)
+	wrappers, work := p.outlined(regions, wrapperArg), onlyIndirectCall(init)
+	if wrappers == nil || work == ir.NoValue || isOpaque(reached) || regionsOf(p.reach(p.exposed()...)) != nil ||
+		slices.ContainsFunc(wrappers, func(w *function) bool { return w.Owner.ValueType != init.Inst(work).Elem }) {
+		return
+	}
+	var cloner ir.Cloner
+	for _, k := range kernels {
+		own := p.NewGlobal(ir.Function, targetInit, init.Owner.ValueType, 0)
+		own.Linkage, own.Attrs, own.Conv, own.Pos = ir.Internal, init.Owner.Attrs, init.Owner.Conv, init.Owner.Pos
+		f := cloner.CloneBody(own, init)
+		dispatch(f, cloner.Value(work), p.outlined(regionsOf(p.reach(k.function)), wrapperArg), wrappers)
+		k.SetArg(k.init, len(k.Args(k.init))-1, own.Addr())
+	}
+	for _, r := range regions {
+		if i := slices.Index(wrappers, p.byGlobal[r.Global(r.Arg(r.call, wrapperArg))]); i >= 0 {
+			r.SetArg(r.call, wrapperArg, p.Expr(ir.Inst{Op: ir.IntToPtr, Type: ir.Ptr}, p.Int(ir.I64, int64(1+i))))
+		}
+	}
+}
+
+func onlyIndirectCall(f *ir.Func) (only ir.Value) {
+	for v := range f.Insts() {
+		if f.Op(v) == ir.Call && f.Callee(v).IsLocal() {
+			if only != ir.NoValue || f.Type(v) != ir.Void {
+				return ir.NoValue
+			}
+			only = v
+		}
+	}
+	return only
+}
+
+// dispatch replaces an indirect call with a switch among some of the numbered wrappers.
+func dispatch(f *ir.Func, call ir.Value, some, numbered []*function) {
+	head, build := f.BlockOf(call), f.Before(call)
+	number := build.Cast(ir.PtrToInt, f.Callee(call), ir.I64)
+	tail, never := f.SplitBefore(call), f.NewBlockAfter(head)
+	build.MoveToEnd(never)
+	build.Unreachable()
+	build.MoveToEnd(head)
+	choice := build.Switch(number, never)
+	for _, wrapper := range some {
+		b := f.NewBlockAfter(f.PrevBlock(tail))
+		f.AddCase(choice, f.Int(ir.I64, int64(1+slices.Index(numbered, wrapper))), b)
+		build.MoveToEnd(b)
+		build.Call(wrapper.Owner, f.CallArgs(call)...)
+		build.Br(tail)
+	}
+	f.Remove(call)
+}
