@@ -158,6 +158,9 @@ func (in *inliner) inlineCalls(_ *pass.Context, f *ir.Func) (changed pass.Change
 		}
 		call := scratch.Pop(&in.calls)
 		callee := in.of(f.CalledFunction(call))
+		if callee.summary.known && adoptSignature(f, call, callee.Global) {
+			changed |= pass.Insts
+		}
 		if !in.shouldInline(f, call, callee) {
 			if callee.summary.known {
 				followCallee(f, call, callee.Global)
