@@ -140,7 +140,7 @@ func (j *job) read(from func() (*ir.Module, error)) (m *ir.Module) {
 // print returns a module as text, or nil after an error.
 func (j *job) print(m *ir.Module) (text []byte) {
 	if !j.run.Stopped() {
-		j.run.Step("print", func() { text = irtext.Print(m) })
+		j.run.Step("print", func() { text = irtext.PrintOn(j.run.Pool, m) })
 	}
 	return text
 }

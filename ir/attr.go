@@ -93,7 +93,10 @@ type Attr struct {
 func StringAttr(key, text string) Attr { return Attr{Kind: AttrString, Key: key, Text: text} }
 
 func compareAttrs(a, b Attr) int {
-	return cmp.Or(cmp.Compare(a.Kind, b.Kind), strings.Compare(a.Key, b.Key))
+	if a.Kind != b.Kind {
+		return cmp.Compare(a.Kind, b.Kind)
+	}
+	return strings.Compare(a.Key, b.Key)
 }
 
 // AttrSet is an interned set of attributes. The zero value is the empty set.
@@ -109,9 +112,15 @@ func (c *Context) AttrSet(attrs ...Attr) AttrSet {
 	if len(attrs) == 0 {
 		return 0
 	}
-	slices.Reverse(attrs)
 	slices.SortStableFunc(attrs, compareAttrs)
-	attrs = slices.CompactFunc(attrs, func(a, b Attr) bool { return compareAttrs(a, b) == 0 })
+	n := 0
+	for i := range attrs {
+		if i+1 == len(attrs) || attrs[i].Kind != attrs[i+1].Kind || attrs[i].Key != attrs[i+1].Key {
+			attrs[n] = attrs[i]
+			n++
+		}
+	}
+	attrs = attrs[:n]
 	k, kinds := make(key, 0, 512), uint64(0)
 	for _, a := range attrs {
 		kinds |= 1 << a.Kind

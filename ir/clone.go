@@ -167,13 +167,13 @@ func (c *Cloner) CloneBody(g *Global, src *Func) *Func {
 	}
 	c.Finish()
 	for v, name := range src.valueNames {
-		if to := c.values[v]; to != NoValue {
-			dst.SetName(to, name)
+		if name != "" && c.values[v] != NoValue {
+			dst.SetName(c.values[v], name)
 		}
 	}
 	for b, name := range src.blockNames {
-		if to := c.blocks[b]; to != NoBlock {
-			dst.SetBlockName(to, name)
+		if name != "" && c.blocks[b] != NoBlock {
+			dst.SetBlockName(c.blocks[b], name)
 		}
 	}
 	return dst

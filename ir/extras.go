@@ -4,8 +4,8 @@ import "slices"
 
 // extras is what few instructions have, or few runs need, and so is kept beside them.
 type extras struct {
-	valueNames map[Value]string
-	blockNames map[Block]string
+	valueNames []string
+	blockNames []string
 	bundles    map[Value][]Bundle
 	records    map[Value][]DebugRecord
 	forwarded  map[Value]Value // what replaced each value, for debug records
@@ -18,17 +18,37 @@ func put[K comparable, V any](m *map[K]V, key K, value V) {
 	(*m)[key] = value
 }
 
+func nameAt(names []string, i uint32) string {
+	if uint(i) < uint(len(names)) {
+		return names[i]
+	}
+	return ""
+}
+
+// setName sets one of at most limit names.
+func setName(names *[]string, i uint32, limit int, name string) {
+	if int(i) >= len(*names) {
+		if name == "" || int(i) >= limit {
+			return
+		}
+		*names = append(*names, make([]string, limit-len(*names))...)
+	}
+	(*names)[i] = name
+}
+
 // Name returns the name of a local value, without the "%". It is empty for a numbered one.
-func (f *Func) Name(v Value) string { return f.valueNames[v] }
+func (f *Func) Name(v Value) string { return nameAt(f.valueNames, uint32(v)) }
 
 // SetName names a local value. Names need not be unique; printing makes them so.
-func (f *Func) SetName(v Value, name string) { put(&f.valueNames, v, name) }
+func (f *Func) SetName(v Value, name string) { setName(&f.valueNames, uint32(v), cap(f.insts), name) }
 
 // BlockName returns the label of a block. It is empty for a numbered one.
-func (f *Func) BlockName(b Block) string { return f.blockNames[b] }
+func (f *Func) BlockName(b Block) string { return nameAt(f.blockNames, uint32(b)) }
 
 // SetBlockName labels a block.
-func (f *Func) SetBlockName(b Block, name string) { put(&f.blockNames, b, name) }
+func (f *Func) SetBlockName(b Block, name string) {
+	setName(&f.blockNames, uint32(b), cap(f.blocks), name)
+}
 
 // Attached returns the metadata on an instruction, its location aside. The caller must not change it.
 func (f *Func) Attached(v Value) Attachments {

@@ -27,7 +27,8 @@ func (t *table[T]) at(i uint32) *T { return &(*t.entries.Load())[i] }
 func (t *table[T]) extend(n int) uint32 {
 	first := t.used
 	if old := *t.entries.Load(); int(first)+n > len(old) {
-		grown := make([]T, max(2*len(old), int(first)+n))
+		needed := int(first) + n
+		grown := make([]T, max(2*len(old), needed+needed/4))
 		copy(grown, old)
 		t.entries.Store(&grown)
 	}

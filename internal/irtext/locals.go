@@ -103,9 +103,15 @@ func (p *parser) nameAt(start int) localName {
 			return localName{number: n}
 		}
 	}
-	if end := p.longNameEnd(start); end > start {
+	if end := p.nameEnd(start); end > start {
 		p.moveTo(end)
 		return localName{text: p.src[start:end]}
+	}
+	if p.byteAt(start) == '"' { // llvmlite quotes every name
+		if end := p.nameEnd(start + 1); end > start+1 && p.byteAt(end) == '"' {
+			p.moveTo(end + 1)
+			return localName{text: p.src[start+1 : end]}
+		}
 	}
 	p.at = start - 1
 	name := p.name()

@@ -2,15 +2,19 @@ package irtext
 
 import (
 	"bytes"
-	"slices"
+	"context"
 	"strconv"
 	"strings"
 
+	"github.com/llptx/llptx/internal/par"
 	"github.com/llptx/llptx/ir"
 )
 
 // Print returns a module as LLVM 22 text. A function whose body is not loaded is printed as a declaration.
-func Print(m *ir.Module) []byte {
+func Print(m *ir.Module) []byte { return PrintOn(par.NewPool(context.Background(), 1), m) }
+
+// PrintOn is [Print] with several workers.
+func PrintOn(pool par.Pool, m *ir.Module) []byte {
 	globals := m.Globals()
 	w := writer{symbols: newSymbols(m)}
 	w.listGlobals()
@@ -24,27 +28,30 @@ func Print(m *ir.Module) []byte {
 			w.noteMD(md)
 		}
 	}
+	var functions []*ir.Global
+	var sizes []int
 	for _, g := range globals {
-		if g.Kind == ir.Function {
+		if before := w.sizeGuess; g.Kind == ir.Function {
 			w.noteGlobal(g)
+			functions, sizes = append(functions, g), append(sizes, w.sizeGuess-before)
 		}
 	}
-	w.buf = make([]byte, 0, w.sizeGuess)
+	w.buf = make([]byte, 0, w.sizeGuess+w.sizeGuess/4) // pages that stay unused cost nothing
 
 	w.moduleHeader()
 	w.typeDefinitions()
 	w.comdats(globals)
 	w.variables(globals, ir.Variable)
 	w.variables(globals, ir.Alias)
-	for _, g := range globals {
-		if g.Kind == ir.Function {
-			w.paragraph()
-			w.function(g)
-		}
-	}
+	w.paragraph()
+	w.each(pool, len(functions), func(i int) int { return sizes[i] }, func(w *writer, i int) {
+		w.function(functions[i])
+		w.char('\n')
+	})
 	w.attrGroups()
 	w.namedMetadata()
-	w.nodeDefinitions()
+	w.paragraph()
+	w.each(pool, len(w.nodes), func(int) int { return bytesPerNode }, (*writer).nodeDefinition)
 	if bytes.HasSuffix(w.buf, []byte("\n\n")) {
 		return w.buf[:len(w.buf)-1]
 	}
@@ -78,14 +85,37 @@ type writer struct {
 	f      *ir.Func
 	values []localName // by local value
 	blocks []localName
+	taken  localTable // the names in f
 
 	enumText map[[2]uint64]string // by enumeration and number
 }
 
-func (w *writer) str(s string)  { w.buf = append(w.buf, s...) }
-func (w *writer) char(c byte)   { w.buf = append(w.buf, c) }
-func (w *writer) uint(n uint64) { w.buf = strconv.AppendUint(w.buf, n, 10) }
-func (w *writer) int(n int64)   { w.buf = strconv.AppendInt(w.buf, n, 10) }
+func (w *writer) str(s string) { w.buf = append(w.buf, s...) }
+func (w *writer) char(c byte)  { w.buf = append(w.buf, c) }
+
+func (w *writer) int(n int64) {
+	if n < 0 {
+		w.char('-')
+		n = -n
+	}
+	w.uint(uint64(n))
+}
+
+// uint spells the small numbers itself, since most of a body is made of them.
+func (w *writer) uint(n uint64) {
+	switch {
+	case n < 10:
+		w.buf = append(w.buf, '0'+byte(n))
+	case n < 100:
+		w.buf = append(w.buf, '0'+byte(n/10), '0'+byte(n%10))
+	case n < 1000:
+		w.buf = append(w.buf, '0'+byte(n/100), '0'+byte(n/10%10), '0'+byte(n%10))
+	case n < 10000:
+		w.buf = append(w.buf, '0'+byte(n/1000), '0'+byte(n/100%10), '0'+byte(n/10%10), '0'+byte(n%10))
+	default:
+		w.buf = strconv.AppendUint(w.buf, n, 10)
+	}
+}
 
 // word writes a keyword and a space, unless it is empty.
 func (w *writer) word(s string) {
@@ -131,14 +161,25 @@ func isPlainByte(c byte) bool { return isNameByte(c) && c < 0x80 }
 
 // appendName appends a name, in quotes if it needs them.
 func appendName(dst []byte, name string) []byte {
-	plain := name != "" && !isDigit(name[0])
-	for i := 0; plain && i < len(name); i++ {
-		plain = isPlainByte(name[i])
-	}
-	if plain {
+	if isPlainName(name) {
 		return append(dst, name...)
 	}
 	return appendQuoted(dst, name)
+}
+
+func isPlainName(name string) bool {
+	if name == "" || isDigit(name[0]) {
+		return false
+	}
+	for len(name) >= 8 && load64(name)&highs == 0 && notAlphanumeric(load64(name)) == 0 {
+		name = name[8:]
+	}
+	for i := range len(name) {
+		if !isPlainByte(name[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // labelled writes some text and a string, unless the string is empty.
@@ -181,7 +222,9 @@ func (w *writer) comdats(globals []*ir.Global) {
 		if g.Comdat != nil && !seen[g.Comdat.Name] {
 			seen[g.Comdat.Name] = true
 			w.buf = appendName(append(w.buf, '$'), g.Comdat.Name)
-			w.str(" = comdat " + g.Comdat.Selection + "\n")
+			w.str(" = comdat ")
+			w.str(g.Comdat.Selection)
+			w.char('\n')
 		}
 	}
 }
@@ -201,9 +244,11 @@ func (w *writer) qualifiers(g *ir.Global) {
 
 func (w *writer) addrSpace(before string, space ir.AddrSpace, after string) {
 	if space != 0 {
-		w.str(before + "addrspace(")
+		w.str(before)
+		w.str("addrspace(")
 		w.uint(uint64(space))
-		w.str(")" + after)
+		w.char(')')
+		w.str(after)
 	}
 }
 
@@ -348,11 +393,4 @@ func (w *writer) parameters(g *ir.Global) {
 		w.str("...")
 	}
 	w.char(')')
-}
-
-// sized returns s with n zero elements, in its old storage if that is large enough.
-func sized[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
 }

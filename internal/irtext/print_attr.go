@@ -7,8 +7,8 @@ func (s *symbols) attrText(set ir.AttrSet) string {
 	if set == 0 {
 		return ""
 	}
-	if *entry(&s.setText, set) == "" {
-		s.setText[set] = s.spellAttrs(set, false)
+	if int(set) >= len(s.setText) || s.setText[set] == "" {
+		*entry(&s.setText, set) = s.spellAttrs(set, false)
 	}
 	return s.setText[set]
 }
@@ -32,7 +32,7 @@ func (w *writer) paramAttrs(set ir.AttrSet) {
 func (w *writer) attrGroup(set ir.AttrSet) {
 	if set != 0 {
 		w.str(" #")
-		w.int(int64(w.groupNumbers[set]))
+		w.int(int64(w.groupNumbers.Get(set)))
 	}
 }
 

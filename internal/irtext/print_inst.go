@@ -12,8 +12,10 @@ func (w *writer) body() {
 			w.str(":\n")
 		}
 		for v := range f.InstsIn(b) {
-			for _, r := range f.Records(v) {
-				w.record(&r)
+			if f.HasRecords() {
+				for _, r := range f.Records(v) {
+					w.record(&r)
+				}
 			}
 			w.str("  ")
 			w.instruction(v)

@@ -30,8 +30,7 @@ func (w *writer) metadata(md ir.MD) {
 
 func (w *writer) namesRemovedGlobal(v ir.Value) bool {
 	if g := w.c.Global(v); g != nil {
-		_, listed := w.globalText[g]
-		return !listed && w.globalText != nil
+		return w.listed != nil && w.listing(g) == notListed
 	}
 	for _, arg := range w.c.Args(v) {
 		if w.namesRemovedGlobal(arg) {
@@ -55,8 +54,7 @@ func (w *writer) metadataName(name string) {
 func (w *writer) attachments(separator string, all ir.Attachments) {
 	for _, a := range all {
 		w.str(separator)
-		w.metadataName(w.c.AttachKindName(a.Kind))
-		w.char(' ')
+		w.str(w.kindText[a.Kind])
 		w.metadata(a.Node)
 	}
 }
@@ -74,21 +72,19 @@ func (w *writer) namedMetadata() {
 	}
 }
 
-func (w *writer) nodeDefinitions() {
-	w.paragraph()
-	for _, md := range w.nodes {
-		node := w.c.MDNode(md)
-		w.metadata(md)
-		w.str(" = ")
-		w.strIf(node.Distinct, "distinct ")
-		w.char('!')
-		if node.Kind == ir.MDTuple {
-			w.tuple(node.Fields)
-		} else {
-			w.debugNode(node)
-		}
-		w.char('\n')
+func (w *writer) nodeDefinition(number int) {
+	node := w.c.MDNode(w.nodes[number])
+	w.char('!')
+	w.int(int64(number))
+	w.str(" = ")
+	w.strIf(node.Distinct, "distinct ")
+	w.char('!')
+	if node.Kind == ir.MDTuple {
+		w.tuple(node.Fields)
+	} else {
+		w.debugNode(node)
 	}
+	w.char('\n')
 }
 
 func (w *writer) tuple(fields []ir.MDField) {

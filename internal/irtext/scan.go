@@ -109,8 +109,7 @@ func (s *scanner) nameEnd(i int) int {
 // longNameEnd is nameEnd for names that may be mangled, and so run to thousands of bytes.
 func (s *scanner) longNameEnd(i int) int {
 	for i+8 <= len(s.src) {
-		x := load64(s.src[i:]) &^ highs
-		others := ^(within(x|0x20*ones, 'a', 'z') | within(x, '0', '9') | within(x, '_', '_')) & highs
+		others := notAlphanumeric(load64(s.src[i:]) &^ highs)
 		if others == 0 {
 			i += 8
 			continue

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -13,75 +14,98 @@ type symbols struct {
 	c *ir.Context
 	m *ir.Module
 
-	globalText map[*ir.Global]string // empty for a global that is in the module and not yet spelled
-	typeText   []string              // by type
-	structs    []ir.Type             // the named ones
-	structSet  uniqueNames
-	unnamed    int // how many structs have numbers
+	listed    []listing // by the table index of a global's address; nil if only a function is printed
+	kindText  []string  // by kind of attachment
+	typeText  []string  // by type
+	structs   []ir.Type // the named ones
+	structSet localTable
+	unnamed   int // how many structs have numbers
 
 	setText      []string // by attribute set
-	groupNumbers map[ir.AttrSet]int
+	groupNumbers scratch.Map[ir.AttrSet, int32]
+	seenLists    scratch.Set[ir.AttrList]
 	groups       []ir.AttrSet
 
 	nodeNumbers []uint32 // by node: its number plus one
 	nodes       []ir.MD
 	nodeStack   []ir.MD
 
-	seenConsts map[ir.Value]bool
+	seenConsts scratch.Set[uint32] // by table index
 	sizeGuess  int
 }
+
+// Guesses at the size of the text.
+const bytesPerInst, bytesPerGlobal, bytesPerNode = 48, 120, 64
 
 func newSymbols(m *ir.Module) *symbols { return &symbols{c: m.Context, m: m} }
 
 // entry returns the element of a table for a handle, growing the table if need be.
-func entry[T any, H ~uint32](table *[]T, handle H) *T {
-	if n := int(handle) + 1 - len(*table); n > 0 {
-		*table = append(*table, make([]T, n)...)
-	}
+func entry[T any, H ~uint16 | ~uint32](table *[]T, handle H) *T {
+	*table = scratch.Extended(*table, int(handle)+1)
 	return &(*table)[handle]
 }
 
-// uniqueNames holds the names in use, each with the last suffix that a repeat of it got.
-type uniqueNames map[string]int
-
-func (u uniqueNames) add(name string) string {
-	unique := name
-	for {
-		if _, taken := u[unique]; !taken {
-			u[unique] = 0
+// uniqueName returns name, with a suffix if the table holds it already, and adds the result.
+// The table's entry for a name counts how often it has been asked for.
+func uniqueName(taken *localTable, name string) string {
+	for unique := name; ; {
+		if use := taken.findNamed(unique); use.value == 0 {
+			use.value = 1
 			return unique
 		}
-		u[name]++
-		unique = name + "." + strconv.Itoa(u[name])
+		use := taken.findNamed(name)
+		unique = name + "." + strconv.Itoa(int(use.value))
+		use.value++
 	}
 }
 
-// listGlobals fills globalText, and numbers the unnamed globals in the order of printing.
+// listing is how a global is spelled: by its name, or from numbered upwards by a number.
+type listing uint32
+
+const (
+	notListed listing = iota
+	plainName
+	quotedName
+	numbered
+)
+
+// listGlobals fills in listed, and numbers the unnamed globals in the order of printing.
 func (s *symbols) listGlobals() {
-	s.globalText = make(map[*ir.Global]string, len(s.m.Globals()))
-	number := 0
+	s.listed = []listing{}
+	next := numbered
 	for _, kind := range [...]ir.GlobalKind{ir.Variable, ir.Alias, ir.Function} {
 		for _, g := range s.m.Globals() {
 			if g.Kind != kind {
 				continue
 			}
-			if s.globalText[g] = ""; g.Name() == "" {
-				s.globalText[g] = "@" + strconv.Itoa(number)
-				number++
+			switch how := entry(&s.listed, g.Addr().TableIndex()); {
+			case g.Name() == "":
+				*how = next
+				next++
+			case isPlainName(g.Name()):
+				*how = plainName
+			default:
+				*how = quotedName
 			}
 		}
 	}
 }
 
-func (w *writer) globalName(g *ir.Global) {
-	if text := w.globalText[g]; text != "" {
-		w.str(text)
-		return
+func (s *symbols) listing(g *ir.Global) listing {
+	if i := g.Addr().TableIndex(); int(i) < len(s.listed) {
+		return s.listed[i]
 	}
-	start := len(w.buf)
-	w.buf = appendName(append(w.buf, '@'), g.Name())
-	if _, listed := w.globalText[g]; listed {
-		w.globalText[g] = asString(w.buf[start:]) // what has been written never changes
+	return notListed
+}
+
+func (w *writer) globalName(g *ir.Global) {
+	switch w.char('@'); w.listing(g) {
+	case plainName:
+		w.str(g.Name())
+	case notListed, quotedName:
+		w.buf = appendName(w.buf, g.Name())
+	default:
+		w.uint(uint64(w.listing(g) - numbered))
 	}
 }
 
@@ -94,6 +118,7 @@ func (s *symbols) noteType(t ir.Type) {
 // spellType works out the text of a type, having done so for the named structs in it.
 func (s *symbols) spellType(t ir.Type) {
 	if t == ir.NoType {
+		*entry(&s.typeText, t) = "<no type>"
 		return
 	}
 	name := s.c.StructName(t)
@@ -115,10 +140,7 @@ func (s *symbols) structName(name string) string {
 		s.unnamed++
 		return "%" + strconv.Itoa(s.unnamed-1)
 	}
-	if s.structSet == nil {
-		s.structSet = make(uniqueNames)
-	}
-	return asString(appendName([]byte{'%'}, s.structSet.add(name)))
+	return asString(appendName([]byte{'%'}, uniqueName(&s.structSet, name)))
 }
 
 func (s *symbols) appendStructName(dst []byte, t ir.Type) []byte {
@@ -127,12 +149,10 @@ func (s *symbols) appendStructName(dst []byte, t ir.Type) []byte {
 
 func (w *writer) typ(t ir.Type) {
 	w.noteType(t)
-	w.strIf(t == ir.NoType, "<no type>")
-	w.str(*entry(&w.typeText, t))
+	w.str(w.typeText[t])
 }
 
 func (s *symbols) noteGlobal(g *ir.Global) {
-	const bytesPerInst, bytesPerGlobal = 56, 160
 	s.noteType(g.ValueType)
 	s.noteAttrs(g.Attrs)
 	s.noteConst(g.Init)
@@ -149,18 +169,27 @@ func (s *symbols) noteGlobal(g *ir.Global) {
 	}
 	s.sizeGuess += bytesPerInst * f.NumValues()
 	for v := range f.Insts() {
-		for _, r := range f.Records(v) {
-			for _, value := range r.Values {
-				s.noteConst(f.RecordValue(value))
-			}
-			s.noteConst(r.Address)
-			for _, md := range [...]ir.MD{r.Variable, r.Expr, r.AssignID, r.AddressExpr, r.Loc} {
-				s.noteMD(md)
-			}
+		if f.HasRecords() {
+			s.noteRecords(f, f.Records(v))
 		}
 		s.noteInst(f, v)
-		s.noteMD(f.Inst(v).Loc)
+		if loc := f.Inst(v).Loc; loc != ir.NoMD {
+			s.noteMD(loc)
+		}
 		s.noteAttachments(f.Attached(v))
+	}
+}
+
+func (s *symbols) noteRecords(f *ir.Func, records []ir.DebugRecord) {
+	for _, r := range records {
+		for _, value := range r.Values {
+			s.noteConst(f.RecordValue(value))
+		}
+		s.noteConst(f.RecordValue(r.Address))
+		for _, md := range [...]ir.MD{r.Variable, r.Expr, r.AssignID, r.AddressExpr, r.Loc} {
+			s.noteMD(md)
+		}
+		s.sizeGuess += bytesPerInst
 	}
 }
 
@@ -183,9 +212,19 @@ func (s *symbols) noteConst(v ir.Value) {
 		return
 	}
 	s.noteType(s.c.Type(v))
+	if v.TableIndex() == 0 {
+		return
+	}
+	if g := s.c.Global(v); g != nil {
+		s.sizeGuess += len(g.Name())
+		return
+	}
+	if asm := s.c.Asm(v); asm != nil {
+		s.sizeGuess += len(asm.Text) + len(asm.Constraints)
+	}
+	s.sizeGuess += 3 * len(s.c.Data(v))
 	s.noteMD(s.c.WrappedMD(v))
-	if args := s.c.Args(v); len(args) > 0 && !s.seenConsts[v] {
-		put(&s.seenConsts, v, true)
+	if args := s.c.Args(v); len(args) > 0 && s.seenConsts.Add(v.TableIndex()) {
 		s.noteType(s.c.Inst(v).Elem)
 		for _, arg := range args {
 			s.noteConst(arg)
@@ -194,13 +233,13 @@ func (s *symbols) noteConst(v ir.Value) {
 }
 
 func (s *symbols) noteAttrs(list ir.AttrList) {
+	if !s.seenLists.Add(list) {
+		return
+	}
 	for slot, set := range s.c.Slots(list) {
 		s.attrText(set)
-		if ir.Slot(slot) != ir.FuncSlot || set == 0 {
-			continue
-		}
-		if _, ok := s.groupNumbers[set]; !ok {
-			put(&s.groupNumbers, set, len(s.groups))
+		if ir.Slot(slot) == ir.FuncSlot && set != 0 && !s.groupNumbers.Has(set) {
+			s.groupNumbers.Set(set, int32(len(s.groups)))
 			s.groups = append(s.groups, set)
 		}
 	}
@@ -208,6 +247,11 @@ func (s *symbols) noteAttrs(list ir.AttrList) {
 
 func (s *symbols) noteAttachments(all ir.Attachments) {
 	for _, a := range all {
+		if int(a.Kind) >= len(s.kindText) || s.kindText[a.Kind] == "" {
+			var w writer
+			w.metadataName(s.c.AttachKindName(a.Kind))
+			*entry(&s.kindText, a.Kind) = string(w.buf) + " "
+		}
 		s.noteMD(a.Node)
 	}
 }
@@ -215,7 +259,6 @@ func (s *symbols) noteAttachments(all ir.Attachments) {
 // noteMD numbers the nodes that md reaches, depth first. It keeps its own stack, since
 // chains of nodes have no limit.
 func (s *symbols) noteMD(md ir.MD) {
-	const bytesPerField = 16
 	if md == ir.NoMD || int(md) < len(s.nodeNumbers) && s.nodeNumbers[md] != 0 {
 		return
 	}
@@ -231,7 +274,7 @@ func (s *symbols) noteMD(md ir.MD) {
 		}
 		s.nodes = append(s.nodes, md)
 		s.nodeNumbers[md] = uint32(len(s.nodes))
-		s.sizeGuess += bytesPerField * (len(node.Fields) + 1)
+		s.sizeGuess += bytesPerNode + 8*len(node.Fields)
 		for _, field := range slices.Backward(node.Fields) {
 			if field.Ref != ir.NoMD {
 				s.nodeStack = append(s.nodeStack, field.Ref)
@@ -242,11 +285,12 @@ func (s *symbols) noteMD(md ir.MD) {
 
 // nameLocals gives each value and block of f a unique name, or the next number.
 func (w *writer) nameLocals(f *ir.Func) {
-	w.f, w.values, w.blocks = f, sized(w.values, f.NumValues()), sized(w.blocks, f.NumBlocks())
-	taken, next := make(uniqueNames), uint64(0)
+	w.f, w.values, w.blocks = f, scratch.Zeroed(w.values, f.NumValues()), scratch.Zeroed(w.blocks, f.NumBlocks())
+	w.taken.reset(f.NumValues())
+	next := uint64(0)
 	pick := func(name string) localName {
 		if name != "" {
-			return localName{text: taken.add(name)}
+			return localName{text: uniqueName(&w.taken, name)}
 		}
 		next++
 		return localName{number: next - 1}
