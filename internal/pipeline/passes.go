@@ -39,6 +39,7 @@ func named() []pass.Pass {
 		address.Pass,
 		vectorize.Pass,
 		loop.Optimise,
+		loop.Sink,
 		loop.Unroll,
 		loop.UnrollFull,
 		simplify.DeadCode,

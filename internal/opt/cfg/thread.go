@@ -19,11 +19,10 @@ const (
 func (s *simplifier) foldBranch(b ir.Block) bool {
 	f := s.f
 	branch := f.Last(b)
-	condition, targets := f.Arg(branch, 0), f.Targets(branch)
-	if !condition.IsConst() {
-		condition = s.evaluate(condition, edge{f.OnlyPred(b), b}, maxEvaluateDepth)
+	targets, to := f.Targets(branch), Destination(f, branch, f.Arg(branch, 0))
+	if to == ir.NoBlock {
+		to = s.agreedDestination(b)
 	}
-	to := Destination(f, branch, condition)
 	if to == ir.NoBlock && f.Op(branch) == ir.CondBr {
 		if targets[0] == targets[1] || s.neverRuns(targets[1]) {
 			to = targets[0]
@@ -39,6 +38,25 @@ func (s *simplifier) foldBranch(b ir.Block) bool {
 	return true
 }
 
+// destinationFrom returns where the branch of b goes when b is entered from pred, or NoBlock.
+func (s *simplifier) destinationFrom(pred, b ir.Block) ir.Block {
+	branch := s.f.Last(b)
+	s.Charge(1 + len(s.f.Targets(branch))/8)
+	return Destination(s.f, branch, s.evaluate(s.f.Arg(branch, 0), edge{pred, b}, maxEvaluateDepth))
+}
+
+// agreedDestination returns where the branch of b goes however b is entered, or NoBlock.
+func (s *simplifier) agreedDestination(b ir.Block) (to ir.Block) {
+	for pred := range s.f.Preds(b) {
+		next := s.destinationFrom(pred, b)
+		if next == ir.NoBlock || to != ir.NoBlock && next != to || s.Exhausted() {
+			return ir.NoBlock
+		}
+		to = next
+	}
+	return to
+}
+
 // thread sends the predecessors that decide the branch of b to a copy of b without the branch:
 //
 //	b:  %ok = phi i1 [ false, %p ], [ %x, %q ]      ; %p now goes to %no
@@ -51,15 +69,15 @@ func (s *simplifier) thread(b ir.Block) bool {
 	if b == f.Entry() || s.is(b, header) || f.OnlyPred(b) != ir.NoBlock || !s.worthCopying(b) {
 		return false
 	}
-	branch, to, others := f.Last(b), ir.NoBlock, false
+	to, others := ir.NoBlock, false
 	s.picked.Clear()
 	s.blocks = slices.AppendSeq(s.blocks[:0], f.Preds(b))
-	s.Charge(len(s.blocks) * (1 + len(f.Succs(b))/8))
+	s.Charge(len(s.blocks))
 	if len(s.blocks) > maxThreadedPreds {
 		return false
 	}
 	for _, pred := range s.blocks {
-		next := Destination(f, branch, s.evaluate(f.Arg(branch, 0), edge{pred, b}, maxEvaluateDepth))
+		next := s.destinationFrom(pred, b)
 		if to == ir.NoBlock && next != b && !s.is(next, header) {
 			to = next
 		}

@@ -33,7 +33,7 @@ const (
 var orders = []string{
 	"sroa simplify-cfg loops unroll-full sroa simplify-cfg loops unroll simplify-cfg",
 	"sroa unroll-full unroll loops simplify-cfg",
-	"sroa loops unroll simplify-cfg loops",
+	"sroa sink loops unroll simplify-cfg loops sink",
 	"sroa simplify simplify-cfg loops simplify unroll-full sroa simplify simplify-cfg loops unroll simplify simplify-cfg",
 	"sroa simplify-loads simplify-cfg memory loops unroll-full simplify-loads simplify-cfg memory loops unroll simplify-loads",
 	"simplify-loads sroa simplify simplify-cfg loops simplify unroll-full simplify-loads unroll simplify",

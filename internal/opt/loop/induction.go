@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/opt/fold"
 	"github.com/llptx/llptx/ir"
 )
@@ -102,9 +103,9 @@ func (e *editor) recurrence(phi ir.Value) (counter, bool) {
 	return counter{}, false
 }
 
-func signExtend(x int64, bits int) int64 { return x << (64 - bits) >> (64 - bits) }
+func signExtend(x int64, bits int) int64 { return analysis.SignExtend(uint64(x), bits) }
 
-func lowBits(x int64, bits int) uint64 { return uint64(x) << (64 - bits) >> (64 - bits) }
+func lowBits(x int64, bits int) uint64 { return uint64(x) & analysis.LowBits(bits) }
 
 // firstValue splits what v is in the first iteration into a base, which is NoValue for
 // none, and a constant. The constant is sign-extended from the width of v.

@@ -32,5 +32,6 @@ func optimise(c *pass.Context, f *ir.Func) pass.Changed {
 // improve does what it can for the loop at hand, and reports whether it changed edges.
 func (e *editor) improve() bool {
 	e.hoist()
+	e.proveNoWrap()
 	return e.promote() || e.deleteIfIdle() || e.unswitch()
 }

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/llptx/llptx/internal/analysis"
@@ -160,37 +161,49 @@ func (e *editor) solve(b bound) (count, unsure int) {
 // solveByRange bounds the trips of an ordering by the ranges of its start and limit, as in
 // "for (i = threadIdx.x; i < 256; i += 128)".
 func (e *editor) solveByRange(b bound) (count, unsure int) {
-	if b.pred == ir.NE || e.f.Kind(e.f.Type(b.tested)) != ir.IntKind {
-		return 0, 0
-	}
-	base, offset := e.firstValue(b.tested)
-	if !e.invariant(base) {
-		return 0, 0
-	}
 	e.values.Reset(e.f)
-	first := analysis.Exactly(offset)
-	if base != ir.NoValue {
-		first = analysis.BinaryBounds(ir.Add, 0, e.values.Of(base), first, b.bits)
-	}
-	earliest, latest := b.ranks(first)
-	nearest, furthest := b.ranks(e.values.Of(b.limit))
-	if !b.cannotWrap() && lowBits(-1, b.bits)-furthest < b.stride() {
+	first, limit, ok := e.rankRanges(b)
+	if !ok || b.pred == ir.NE {
 		return 0, 0
 	}
-	if count = b.tripsBetween(earliest, furthest); count == b.tripsBetween(latest, nearest) {
+	if count = b.tripsBetween(first.least, limit.greatest); count == b.tripsBetween(first.greatest, limit.least) {
 		return count, 0
 	}
 	return count, count
 }
 
-// ranks returns the least and greatest ranks of a range.
-func (b bound) ranks(r analysis.Bounds) (least, greatest uint64) {
+type rankRange struct{ least, greatest uint64 }
+
+// rankRanges returns the ranks that the first value and the limit of a bound may have, if the
+// counter cannot pass the limit without ending the loop.
+func (e *editor) rankRanges(b bound) (first, limit rankRange, ok bool) {
+	base, offset := e.firstValue(b.tested)
+	if e.f.Kind(e.f.Type(b.tested)) != ir.IntKind || !e.invariant(base) {
+		return first, limit, false
+	}
+	start := analysis.Exactly(offset)
+	if base != ir.NoValue {
+		start = analysis.BinaryBounds(ir.Add, 0, e.values.Of(base), start, b.bits)
+	}
+	first, limit = b.ranks(start), b.ranks(e.values.Of(b.limit))
+	first.least = max(first.least, b.ranks(e.values.Of(b.tested)).least)
+	if b.pred == ir.NE {
+		return first, limit, b.stride() == 1 && first.greatest <= limit.least
+	}
+	overshoot := b.stride() - 1
+	if b.inclusive() {
+		overshoot++
+	}
+	return first, limit, b.cannotWrap() || analysis.LowBits(b.bits)-limit.greatest >= overshoot
+}
+
+func (b bound) ranks(r analysis.Bounds) rankRange {
 	low, high := r.Min, r.Max
 	if !b.pred.IsSigned() {
 		x, y := r.Unsigned(b.bits)
 		low, high = int64(x), int64(y)
 	}
-	return min(b.rank(low), b.rank(high)), max(b.rank(low), b.rank(high))
+	return rankRange{min(b.rank(low), b.rank(high)), max(b.rank(low), b.rank(high))}
 }
 
 // tripsBetween returns the trips of an ordering between two ranks, or 0 if the counter may wrap instead.
@@ -199,21 +212,26 @@ func (b bound) tripsBetween(from, to uint64) int {
 		return 1
 	}
 	count := b.tripsOver(to - from)
-	if room := lowBits(-1, b.bits) - from; count > 0 && !b.cannotWrap() && uint64(count-1) > room/b.stride() {
+	if room := analysis.LowBits(b.bits) - from; count > 0 && !b.cannotWrap() && uint64(count-1) > room/b.stride() {
 		return 0
 	}
 	return count
 }
 
 func (b bound) tripsOver(distance uint64) int {
-	stays := distance / b.stride()
-	if stays >= maxTrips {
-		return 0
+	if stays := b.staysOver(distance); stays < maxTrips {
+		return int(stays) + 1
 	}
-	if b.inclusive() || distance%b.stride() != 0 {
+	return 0
+}
+
+// staysOver returns how often the test passes, given how far the limit is from the first value.
+func (b bound) staysOver(distance uint64) uint64 {
+	stays := distance / b.stride()
+	if (b.inclusive() || distance%b.stride() != 0) && stays < math.MaxUint64 {
 		stays++
 	}
-	return int(stays) + 1
+	return stays
 }
 
 // hasRuntimeCount reports whether [editor.backEdges] can count a bound cheaply.

@@ -1,0 +1,65 @@
+package loop
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/pass"
+	"github.com/llptx/llptx/ir"
+)
+
+// proveNoWrap marks the counters that the loop at hand ends too soon to wrap, even if another
+// counter ends it. Later passes then know their sign, and can take constants out of their extensions.
+func (e *editor) proveNoWrap() {
+	f, trips := e.f, uint64(0)
+	for phi := range f.Phis(e.header) {
+		next, width := e.next(phi), e.width(f.Type(phi))
+		if f.Op(next) != ir.Add || f.Arg(next, 0) != phi || f.Flags(next).Has(ir.NoSignedWrap) || width < 2 {
+			continue
+		}
+		c, ok := e.recurrence(phi)
+		if !ok {
+			continue
+		}
+		if trips == 0 {
+			trips = e.mostTrips()
+		}
+		start := e.values.Of(e.initial(phi))
+		for _, sense := range [...]struct {
+			pred ir.Predicate
+			flag ir.Flags
+		}{{ir.SLT, ir.NoSignedWrap}, {ir.ULT, ir.NoUnsignedWrap}} {
+			b := bound{counter: c, pred: sense.pred, bits: width}
+			over, distance := bits.Mul64(trips, b.stride())
+			fits := over == 0 && distance <= analysis.LowBits(width)-b.ranks(start).greatest && trips != math.MaxUint64
+			if fits && (c.step > 0 || sense.pred.IsSigned()) && !f.Flags(next).Has(sense.flag) {
+				f.Edit(next).Flags |= sense.flag
+				e.changed |= pass.Insts
+			}
+		}
+	}
+}
+
+// mostTrips bounds the iterations that the loop at hand starts. It returns the greatest number for no bound.
+func (e *editor) mostTrips() uint64 {
+	e.values.Reset(e.f)
+	most := uint64(math.MaxUint64)
+	for _, test := range e.exitTests() {
+		b, ok := e.boundOf(test)
+		if !ok {
+			continue
+		}
+		first, limit, ok := e.rankRanges(b)
+		if !ok {
+			continue
+		}
+		if first.least > limit.greatest {
+			return 1
+		}
+		if stays := b.staysOver(limit.greatest - first.least); stays < most-1 {
+			most = stays + 1
+		}
+	}
+	return most
+}
