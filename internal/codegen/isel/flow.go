@@ -64,7 +64,6 @@ func (s *selector) addIncoming(phi ir.Value) {
 
 func (s *selector) beginBlock(label ptx.Label, block ir.Block) {
 	s.label, s.preds = label, s.preds[:0]
-	s.constants.Clear()
 	if label == 0 {
 		s.b.Begin(label, nil)
 		s.receiveParams()

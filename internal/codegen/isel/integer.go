@@ -207,7 +207,8 @@ func (s *selector) subtract(x, y ptx.Operand) ptx.Operand {
 	return s.b.Op("sub", x.Class.Int(true), x, y)
 }
 
-// multiply uses mul.wide where both factors are extensions of 32 bits. A fusible product may become part of a mad.
+// multiply uses mul.wide where both factors are extensions of 32 bits. A fusible product may become
+// part of a mad, but a scaled index never of mad.wide, from which ptxas makes worse code than from the two.
 func (s *selector) multiply(x, y ptx.Operand, fusible bool) ptx.Operand {
 	if x.IsImm() {
 		x, y = y, x
@@ -219,9 +220,9 @@ func (s *selector) multiply(x, y ptx.Operand, fusible bool) ptx.Operand {
 	case y.Is(1):
 		return x
 	case class == ptx.R64 && max(s.width(x, false), s.width(y, false)) <= 32:
-		x, y, t, fusible = s.half(x, 0), s.half(y, 0), ptx.U32, fusible && s.MadWide
+		x, y, t, fusible = s.half(x, 0), s.half(y, 0), ptx.U32, fusible && s.MadWide && !y.IsImm()
 	case class == ptx.R64 && max(s.width(x, true), s.width(y, true)) <= 32:
-		x, y, t, fusible = s.half(x, 0), s.half(y, 0), ptx.S32, fusible && s.MadWide
+		x, y, t, fusible = s.half(x, 0), s.half(y, 0), ptx.S32, fusible && s.MadWide && !y.IsImm()
 	case y.IsImm() && bits.OnesCount64(y.Uint()) == 1:
 		return s.shiftLeft(x, bits.TrailingZeros64(y.Uint()))
 	}

@@ -17,6 +17,8 @@ type access struct {
 	traits              ptx.Traits
 	// signed loads extend bytes and halfwords with their sign.
 	signed bool
+	// narrow loads leave them in 16-bit registers, for users that do no arithmetic.
+	narrow bool
 }
 
 // chunk is the 1, 2, 4 or 8 bytes that one register takes to or from memory.
@@ -34,7 +36,12 @@ func (s *selector) load(v ir.Value, in *ir.Inst, ptr ir.Value) []ptx.Operand {
 	if a.space == nvvm.Global && a.traits == ptx.Pure && s.f.Attached(v).Find(ir.AttachInvariantLoad) != ir.NoMD {
 		a.cache = ".nc"
 	}
-	a.signed = s.f.Op(s.uses[v].last) == ir.SExt || s.f.Op(s.uses[v].last) == ir.SIToFP
+	switch s.f.Op(s.uses[v].last) {
+	case ir.SExt, ir.SIToFP:
+		a.signed = true
+	case ir.Call, ir.BitCast, ir.InsertElement, ir.InsertValue, ir.Store, ir.Phi, ir.Select:
+		a.narrow = true
+	}
 	if in.Order != ir.NotAtomic {
 		return s.atomicLoad(in, &a)
 	}
@@ -70,15 +77,15 @@ func isSharable(space ir.AddrSpace) bool {
 
 // cut adds the chunks of a leaf to s.chunks, and returns them. Each is as wide as a lane where the
 // alignment allows, and small lanes go 32 bits at a time.
-func (s *selector) cut(l leaf, align ir.Align) []chunk {
+func (s *selector) cut(l leaf, a *access) []chunk {
 	size, widest, first := int64(l.lanes*l.bits+7)/8, int64(8), len(s.chunks)
 	if l.bits <= 32 {
 		widest = 4
 	}
 	for at := int64(0); at < size; {
-		n := min(widest, align.At(l.offset+at).Bytes(), 1<<(bits.Len64(uint64(size-at))-1))
+		n := min(widest, a.align.At(l.offset+at).Bytes(), 1<<(bits.Len64(uint64(size-at))-1))
 		c := chunk{ptx.Operand{Class: classFor(8 * int(n))}, l.offset + at, int(n)}
-		if l.class == ptx.R16 && n == 2 {
+		if l.class == ptx.R16 && n == 2 || a.narrow && size <= 2 {
 			c.Class = ptx.R16
 		}
 		s.chunks, at = append(s.chunks, c), at+n
@@ -89,7 +96,7 @@ func (s *selector) cut(l leaf, align ir.Align) []chunk {
 // read loads a value of any type.
 func (s *selector) read(a *access, t ir.Type) []ptx.Operand {
 	s.chunks = s.chunks[:0]
-	s.eachLeaf(t, func(l leaf) { s.cut(l, a.align) })
+	s.eachLeaf(t, func(l leaf) { s.cut(l, a) })
 	for rest := s.chunks; len(rest) > 0; {
 		n := s.vectorLength(a, rest)
 		s.emitLoad(a, rest[:n])
@@ -110,7 +117,7 @@ func (s *selector) read(a *access, t ir.Type) []ptx.Operand {
 func (s *selector) write(a *access, x []ptx.Operand, t ir.Type) {
 	s.chunks = s.chunks[:0]
 	s.eachLeaf(t, func(l leaf) {
-		fields, chunks := s.fieldsOf(l.of(x), l.shape), s.cut(l, a.align)
+		fields, chunks := s.fieldsOf(l.of(x), l.shape), s.cut(l, a)
 		for i := range chunks {
 			c := &chunks[i]
 			if len(fields) == 1 && fields[0].Class == ptx.R16 && c.offset == l.offset {

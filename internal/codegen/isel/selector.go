@@ -94,6 +94,7 @@ func (s *selector) reset(c *pass.Context, f *ir.Func, symbols *symbol.Table) {
 	s.result, s.inst = Result{}, ir.NoValue
 	s.b.Reset(symbols.LocalSuffix)
 	s.locals = scratch.Zeroed(s.locals, f.NumValues())
+	s.constants.Clear()
 	s.arena.reset()
 	s.facts.reset()
 	s.signature.Of(f.Owner)

@@ -10,6 +10,8 @@ type usage struct {
 	uses []use // by value
 	// quotients has the integer divisions, which a remainder of the same operands can start from.
 	quotients map[division]bool
+	// keepApart is the answer of blocksKeepApart, once it is known.
+	keepApart, apartKnown bool
 }
 
 type use struct {
@@ -28,6 +30,7 @@ func (s *selector) survey() bool {
 	f := s.f
 	s.uses = scratch.Zeroed(s.uses, f.NumValues())
 	clear(s.quotients)
+	s.apartKnown = false
 	s.frame.reset()
 	for _, block := range s.order {
 		for v := f.First(block); v != ir.NoValue; v = f.Next(v) {

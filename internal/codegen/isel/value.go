@@ -10,10 +10,15 @@ import (
 
 // values holds the operands of what has been selected so far. Tuples may share memory.
 type values struct {
-	locals [][]ptx.Operand // by value
-	// constants has those that the block at hand has worked out, by table index.
-	constants scratch.Map[uint32, []ptx.Operand]
+	locals    [][]ptx.Operand                   // by value
+	constants scratch.Map[uint32, madeConstant] // by table index
 	arena     arena
+}
+
+// madeConstant is a constant that has been worked out, and serves the blocks that its block dominates.
+type madeConstant struct {
+	parts []ptx.Operand
+	block ir.Block
 }
 
 // arena hands out tuples that never move.
@@ -66,11 +71,12 @@ func (s *selector) constant(v ir.Value) []ptx.Operand {
 	case op == ir.Undef || op == ir.Poison || sh.parts == 0:
 		return s.undefined(f.Type(v))
 	}
-	if !s.constants.Has(v.TableIndex()) {
-		parts := s.compositeConstant(v, sh)
-		s.constants.Set(v.TableIndex(), parts)
+	known, block := s.constants.Get(v.TableIndex()), s.order[s.label]
+	if known.parts == nil || known.block != block && !s.c.Dominators(f).Dominates(known.block, block) {
+		known = madeConstant{s.compositeConstant(v, sh), block}
+		s.constants.Set(v.TableIndex(), known)
 	}
-	return s.constants.Get(v.TableIndex())
+	return known.parts
 }
 
 func (s *selector) compositeConstant(v ir.Value, sh *shape) []ptx.Operand {
