@@ -18,14 +18,14 @@ func accessedType(f *ir.Func, v ir.Value) ir.Type {
 	return f.Type(f.Arg(v, 1))
 }
 
+func isUpdate(op ir.Op) bool { return op == ir.CmpXchg || op == ir.AtomicRMW }
+
 func chooseAtomic(c *pass.Context, f *ir.Func, v ir.Value) lower.Rule {
-	in, t, ptr := f.Inst(v), accessedType(f, v), f.Pointer(v)
-	space, modifies := f.Space(f.Type(ptr)), in.Op == ir.CmpXchg || in.Op == ir.AtomicRMW
+	in, t := f.Inst(v), accessedType(f, v)
+	space, modifies := f.Space(f.Type(f.Pointer(v))), isUpdate(in.Op)
 	switch {
 	case space == nvvm.Local:
 		return withoutAtomicity
-	case modifies && space == nvvm.Generic && mayBeOnStack(f, ptr):
-		return byAddress
 	case modifies && (space == nvvm.Const || space == nvvm.Param):
 		return refuseReadOnly
 	case in.Align.Bytes() < f.StoreSize(t):
@@ -79,66 +79,6 @@ func refuseMisaligned(b *lower.Builder, v ir.Value) ir.Value {
 func refuseWidth(b *lower.Builder, v ir.Value) ir.Value {
 	return b.Refuse(v, "128 bits can be loaded and stored atomically from sm_70, and updated from sm_90; more need a lock",
 		"%s cannot do an atomic %v of %s", b.CPU(), b.F.Op(v), b.F.TypeString(accessedType(b.F, v)))
-}
-
-// withoutAtomicity does an operation on the stack, which PTX has no atomics for and no other thread sees.
-func withoutAtomicity(b *lower.Builder, v ir.Value) ir.Value { return plainly(b, v, b.F.Pointer(v)) }
-
-func plainly(b *lower.Builder, v, ptr ir.Value) ir.Value {
-	f := b.F
-	in := *f.Inst(v)
-	if in.Op == ir.Load || in.Op == ir.Store {
-		f.Edit(v).Order, f.Edit(v).Scope = ir.NotAtomic, ir.ScopeSystem
-		return v
-	}
-	old := b.Load(accessedType(f, v), ptr, in.Align)
-	if in.Op == ir.AtomicRMW {
-		b.Store(updated(b, in.RMW, old, f.Arg(v, 1)), ptr, in.Align)
-		return old
-	}
-	matches := b.Compare(ir.EQ, old, f.Arg(v, 1))
-	b.Store(b.Select(matches, f.Arg(v, 2), old), ptr, in.Align)
-	return b.Pair(old, matches)
-}
-
-// mayBeOnStack reports whether a generic pointer can be seen to come from a stack slot, by some path.
-func mayBeOnStack(f *ir.Func, ptr ir.Value) bool {
-	const maxSources = 32
-	sources := append(make([]ir.Value, 0, maxSources), ptr)
-	for i := 0; i < len(sources); i++ {
-		var from []ir.Value
-		switch v := sources[i]; f.Op(v) {
-		case ir.Alloca:
-			return true
-		case ir.Param:
-			if f.Owner.HasAttr(ir.ParamSlot(f.ParamIndex(v)), ir.AttrByVal) {
-				return true
-			}
-		case ir.AddrSpaceCast:
-			if f.Space(f.Type(f.Arg(v, 0))) == nvvm.Local {
-				return true
-			}
-		case ir.GEP, ir.BitCast:
-			from = f.Args(v)[:1]
-		case ir.Select:
-			from = f.Args(v)[1:]
-		case ir.Phi:
-			from = f.Args(v)
-		}
-		sources = append(sources, from[:min(len(from), maxSources-len(sources))]...)
-	}
-	return false
-}
-
-// byAddress asks at run time whether a generic pointer is to the stack.
-func byAddress(b *lower.Builder, v ir.Value) ir.Value {
-	f := b.F
-	ptr := f.Pointer(v)
-	onStack := func() ir.Value { return plainly(b, v, b.Cast(ir.AddrSpaceCast, ptr, f.PtrType(nvvm.Local))) }
-	return b.IfElse(b.NVVM("isspacep.local", ir.I1, ptr), onStack, func() ir.Value {
-		args := append([]ir.Value{b.Freeze(ptr)}, f.Args(v)[1:]...) // the freeze hides the slot from mayBeOnStack
-		return b.Emit(*f.Inst(v), args...)
-	})
 }
 
 // onIntegers loads or stores a vector as one integer.

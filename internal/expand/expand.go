@@ -20,7 +20,7 @@ var Early = pass.Pass{Name: "expand-early", Func: func(c *pass.Context, f *ir.Fu
 // Pass does every expansion. It needs [Variadics] to have run, and does best once address
 // spaces have been inferred.
 var Pass = pass.Pass{Name: "expand", Func: func(c *pass.Context, f *ir.Func) pass.Changed {
-	return lower.Apply(c, f, choose)
+	return lower.Apply(c, f, choose) | guardStack(c, f)
 }}
 
 func chooseEarly(_ *pass.Context, f *ir.Func, v ir.Value) lower.Rule {

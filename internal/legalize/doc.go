@@ -3,8 +3,8 @@
 // The selector holds a value of any type as a tuple of registers, so moving, loading, storing
 // and taking apart vectors, aggregates and wide integers needs no help. What is left for [Pass]
 // is local: shifts, comparisons and switches of integers wider than 64 bits, vectors of such
-// integers, their division, vector indices known only at run time, division by constants, and a
-// remainder whose quotient is computed anyway.
+// integers, their division, vector indices known only at run time, and cheaper ways to divide: by a
+// constant, in 32 bits where the operands fit, and once for a quotient and its remainder.
 //
 // # What must be gone beforehand
 //

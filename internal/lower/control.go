@@ -51,6 +51,20 @@ func (b *Builder) IfElse(condition ir.Value, then, otherwise func() ir.Value) ir
 	return phi
 }
 
+// Bypass runs the code that instead writes in the place of v, whenever condition holds. It returns
+// v, which stays for the other case and is not rewritten again.
+func (b *Builder) Bypass(v, condition ir.Value, instead func() ir.Value) ir.Value {
+	f := b.F
+	b.MoveBefore(f.Next(v))
+	result := b.IfElse(condition, instead, func() ir.Value {
+		f.InsertBefore(b.at, v)
+		return f.Poison(f.Type(v))
+	})
+	f.ReplaceUses(v, result)
+	f.SetArg(result, 1, v)
+	return v
+}
+
 // Loop runs the code that body writes at least once, and again while the condition that it
 // returns holds. Each of vars holds its first value on entry. The body reads and assigns
 // them like variables, and afterwards they hold their last values.
