@@ -75,6 +75,11 @@ func (fs *Facts) Assume(condition ir.Value, truth bool) { fs.assume(condition, t
 // AssumeEqual learns that an integer is a constant.
 func (fs *Facts) AssumeEqual(v, constant ir.Value) { fs.relate(v, ir.EQ, constant, conditionDepth) }
 
+// AssumeLowBits learns that an integer is the truncation of a wider one.
+func (fs *Facts) AssumeLowBits(v, wide ir.Value) {
+	fs.push(v, ir.EQ, ir.NoValue, castBounds(ir.Trunc, 0, fs.At(wide), 64, fs.width(fs.f.Type(v))))
+}
+
 func (fs *Facts) assume(condition ir.Value, truth bool, depth int) {
 	if !condition.IsLocal() || depth == 0 {
 		return

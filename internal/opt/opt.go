@@ -33,11 +33,14 @@ func Module(m *ir.Module, level int) []pass.Pass {
 // Late is the last of the optimiser, for a function that will not be inlined. It belongs
 // after address spaces are inferred.
 var Late = pass.Pass{Name: "late", Func: func(c *pass.Context, f *ir.Func) pass.Changed {
-	if c.OptLevel < 3 || f.Owner.HasAttr(ir.FuncSlot, ir.AttrOptNone) || !hasLoops(c, f) || !changes(c, f, loop.Unroll) {
+	if c.OptLevel < 3 || f.Owner.HasAttr(ir.FuncSlot, ir.AttrOptNone) {
 		return pass.Nothing
 	}
+	if !hasLoops(c, f) || !changes(c, f, loop.Unroll) {
+		return c.Apply(f, simplify.Narrow)
+	}
 	tidy(c, f)
-	return pass.Edges
+	return pass.Edges | c.Apply(f, simplify.Narrow)
 }}
 
 // The bounds on how often one pass may give another more to do.

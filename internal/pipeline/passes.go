@@ -43,6 +43,7 @@ func named() []pass.Pass {
 		loop.Unroll,
 		loop.UnrollFull,
 		simplify.DeadCode,
+		simplify.Narrow,
 		simplify.Pass,
 		simplify.WithLoads,
 		sroa.Pass,

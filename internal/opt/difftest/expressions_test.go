@@ -26,7 +26,8 @@ func TestRulesRefineExpressions(t *testing.T) {
 	for seed := *first; seed < *first+*programs*expressionsPerProgram; seed++ {
 		e := newExpression(seed)
 		f, original := e.function(), newExpression(seed).function()
-		if run.Worker(0).Apply(f, simplify.Pass) == pass.Nothing {
+		p := []pass.Pass{simplify.Pass, simplify.Narrow}[seed%2]
+		if run.Worker(0).Apply(f, p) == pass.Nothing {
 			continue
 		}
 		var calls []call
@@ -37,7 +38,7 @@ func TestRulesRefineExpressions(t *testing.T) {
 				calls = append(calls, c)
 			}
 		}
-		if problem := check(run, original, simplify.Pass, calls); problem != "" {
+		if problem := check(run, original, p, calls); problem != "" {
 			t.Fatalf("seed %d: %s\nbefore:\n%s\nafter:\n%s", seed, problem, irtext.PrintFunc(newExpression(seed).function()), irtext.PrintFunc(f))
 		}
 	}

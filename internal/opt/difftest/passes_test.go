@@ -37,7 +37,7 @@ var orders = []string{
 	"sroa simplify simplify-cfg loops simplify unroll-full sroa simplify simplify-cfg loops unroll simplify simplify-cfg",
 	"sroa simplify-loads simplify-cfg memory loops unroll-full simplify-loads simplify-cfg memory loops unroll simplify-loads",
 	"simplify-loads sroa simplify simplify-cfg loops simplify unroll-full simplify-loads unroll simplify",
-	"sroa simplify-loads unroll-full simplify simplify-cfg simplify dce",
+	"sroa simplify-loads unroll-full simplify simplify-cfg narrow dce",
 }
 
 // call is one way of calling a program, and what it must do.

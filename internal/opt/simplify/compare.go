@@ -15,6 +15,11 @@ func (s *simplifier) comparison(e term) ir.Value {
 		return s.truth(e.t, known == ir.True)
 	}
 	t := f.Type(e.x)
+	if s.narrowing && t == ir.I64 {
+		if with := s.narrowComparison(e); with != ir.NoValue {
+			return with
+		}
+	}
 	switch width := s.width(t); {
 	case width == 1 && e.hasConst:
 		// The result depends on x, or it would have been decided.

@@ -20,10 +20,16 @@ import (
 )
 
 // Pass simplifies a function. It folds branches and removes the blocks that this cuts off, but merges none.
-var Pass = pass.Pass{Name: "simplify", Func: func(c *pass.Context, f *ir.Func) pass.Changed { return run(c, f, false) }}
+var Pass = pass.Pass{Name: "simplify", Func: options{}.run}
 
 // WithLoads is [Pass] with the forwarding of stored and loaded values, which feeds folding and is fed by it.
-var WithLoads = pass.Pass{Name: "simplify-loads", Func: func(c *pass.Context, f *ir.Func) pass.Changed { return run(c, f, true) }}
+var WithLoads = pass.Pass{Name: "simplify-loads", Func: options{forwards: true}.run}
+
+// Narrow is [Pass] that also computes in 32 bits what fits them. The extensions that this leaves
+// hide induction variables, so it belongs after the passes that work on loops.
+var Narrow = pass.Pass{Name: "narrow", Func: options{narrowing: true}.run}
+
+type options struct{ forwards, narrowing bool }
 
 const (
 	// maxWalks bounds the walks of a function. Another follows only if a loop's phi proved redundant.
@@ -33,6 +39,7 @@ const (
 )
 
 type simplifier struct {
+	options
 	f      *ir.Func
 	c      *pass.Context
 	folder fold.Folder
@@ -53,11 +60,11 @@ type simplifier struct {
 	changed  pass.Changed
 }
 
-func run(c *pass.Context, f *ir.Func, forwards bool) pass.Changed {
+func (o options) run(c *pass.Context, f *ir.Func) pass.Changed {
 	s := pass.Scratch[simplifier](c)
-	s.f, s.c, s.folder, s.memory, s.changed = f, c, fold.For(f, c.Config), nil, pass.Nothing
+	s.options, s.f, s.c, s.folder, s.memory, s.changed = o, f, c, fold.For(f, c.Config), nil, pass.Nothing
 	for range maxWalks {
-		if forwards {
+		if o.forwards {
 			s.memory = memory.Forward(c, f)
 		}
 		s.walk()
@@ -140,6 +147,11 @@ func (s *simplifier) improve(v ir.Value, effects analysis.Effects) ir.Value {
 	}
 	if known := s.define(v); known != ir.NoValue {
 		return known
+	}
+	if s.narrowing && f.Type(v) == ir.I64 && s.fuel > 0 {
+		if with := s.narrow(v); with != ir.NoValue {
+			return with
+		}
 	}
 	return s.number(v, effects)
 }
