@@ -1,0 +1,78 @@
+// Target regions that each take one array of N zeros. Their answers, which are in main.go,
+// do not depend on the number of teams or threads.
+#define N 300
+int omp_get_thread_num(void), omp_get_num_threads(void), omp_get_level(void);
+
+void spmd(long *out) {
+#pragma omp target teams distribute parallel for is_device_ptr(out)
+  for (int i = 0; i < N; i++) out[i] += (long)i * i;
+}
+
+// The sum is the first element of the array.
+void reduction(void) {
+  long sum = 0;
+#pragma omp target teams distribute parallel for reduction(+ : sum)
+  for (int i = 0; i < N; i++) sum += (long)i * i;
+}
+
+void serial(long *out) {
+#pragma omp target teams distribute is_device_ptr(out)
+  for (int row = 0; row < N / 10; row++) {
+    long powers[10] = {1};
+    for (int i = 1; i < 10; i++) powers[i] = powers[i - 1] * row;
+    for (int i = 0; i < 10; i++) out[row * 10 + i] += powers[(i + row) % 10];
+  }
+}
+
+// The main thread shares its locals with two parallel loops.
+void generic(long *out) {
+#pragma omp target teams distribute is_device_ptr(out)
+  for (int row = 0; row < N / 100; row++) {
+    long sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+    for (int i = 0; i < 100; i++) sum += row + i;
+    long twice = 2 * sum;
+#pragma omp parallel for
+    for (int i = 0; i < 100; i++) out[row * 100 + i] += twice + i;
+  }
+}
+
+void dynamic(long *out) {
+#pragma omp target parallel for schedule(dynamic, 4) is_device_ptr(out)
+  for (int i = 0; i < N; i++) out[i] += i;
+}
+
+// One thread's local is seen by all after a barrier.
+void lending(long *out) {
+#pragma omp target is_device_ptr(out)
+  {
+    long *lent;
+    out[0] = 1;
+#pragma omp parallel
+    {
+      long mine = 7 + omp_get_thread_num();
+      if (omp_get_thread_num() == 0) lent = &mine;
+#pragma omp barrier
+#pragma omp for
+      for (int i = 1; i < N; i++) out[i] += *lent;
+    }
+  }
+}
+
+void nested(long *out) {
+#pragma omp target teams distribute parallel for is_device_ptr(out)
+  for (int row = 0; row < N / 10; row++) {
+#pragma omp parallel for
+    for (int i = 0; i < 10; i++) out[row * 10 + i] += omp_get_level() * omp_get_num_threads();
+  }
+}
+
+// The state changes from one region to the next.
+void levels(long *out) {
+#pragma omp target is_device_ptr(out)
+  for (int round = 0; round < 3; round++) {
+    out[round * 100] = omp_get_level() + 1;
+#pragma omp parallel for if (round != 1) num_threads(32)
+    for (int i = 1; i < 100; i++) out[round * 100 + i] += omp_get_level() + (omp_get_num_threads() <= 32);
+  }
+}
