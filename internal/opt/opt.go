@@ -66,8 +66,8 @@ func reduce(c *pass.Context, f *ir.Func) {
 // tidy simplifies instructions and branches, and replaces the locals that this frees.
 func tidy(c *pass.Context, f *ir.Func) {
 	for range maxTidyRounds {
-		simpler := changes(c, f, simplify.WithLoads)
-		if !changes(c, f, cfg.Simplify) && !(simpler && changes(c, f, sroa.Pass)) {
+		simpler, straighter := changes(c, f, simplify.WithLoads), changes(c, f, cfg.Simplify)
+		if freed := (simpler || straighter) && changes(c, f, sroa.Pass); !freed && !straighter {
 			return
 		}
 	}
