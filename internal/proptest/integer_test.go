@@ -78,7 +78,11 @@ func bitwise(p *program) {
 func (p *program) amount(s shape) *node {
 	switch below(p.t, 6) {
 	case 0, 1, 2:
-		return splat(s, s.int(pick(p.t, below(p.t, s.bits), below(p.t, s.bits)&^7, s.bits-1)))
+		by := pick(p.t, below(p.t, s.bits), below(p.t, s.bits)&^7, s.bits-1)
+		if related := p.edges(s)[0]; isAmount(related) && rarely(p.t, 2) {
+			by = int(related.raw.Int64())
+		}
+		return p.remember(s, s.int(by))
 	case 3, 4:
 		masked := p.binary("and", "", p.operand(s), splat(s, s.int(1<<(big.NewInt(int64(s.bits)).BitLen()-pick(p.t, 1, 1, 0))-1)), wrapping("and", ""))
 		masked.used = true

@@ -2,6 +2,7 @@ package proptest
 
 import (
 	"fmt"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -39,6 +40,9 @@ type program struct {
 	// A program keeps to few types, so that its operations can feed each other.
 	ints, floats []scalar
 	lanes        int
+	families     []family
+	depth        int        // of branches
+	numbers      []*big.Int // the integer constants so far
 
 	body            strings.Builder
 	block           string
@@ -56,12 +60,12 @@ func drawProgram(t *rapid.T) *program {
 	p.floats = []scalar{pick(t, single, double, half, bfloat), pick(t, single, double, half, bfloat)}
 	p.lanes = pick(t, 0, 0, 0, 0, 0, 0, 2, 2, 4, 4, 1, 3, 8)
 	families := pick(t, integerFamilies, integerFamilies, floatFamilies, slices.Concat(integerFamilies, floatFamilies))
-	families = slices.Concat(families, families, structuralFamilies)
+	p.families = slices.Concat(families, families, structuralFamilies)
 	rapid.SliceOfN(rapid.Custom(func(t *rapid.T) bool {
 		p.t = t
-		pick(t, families...)(p)
+		pick(t, p.families...)(p)
 		return true
-	}), 1, 24).Draw(t, "steps")
+	}), 1, 32).Draw(t, "steps")
 	return p
 }
 
@@ -87,7 +91,7 @@ func (p *program) anyShape() shape { return pick(p.t, p.intShape, p.intShape, p.
 
 // operand returns an earlier value of a shape, a constant or a new input.
 func (p *program) operand(s shape) *node {
-	if rarely(p.t, 4) {
+	if rarely(p.t, 3) {
 		return p.randomConstant(s)
 	}
 	return p.variable(s)
@@ -107,21 +111,45 @@ func (p *program) variable(s shape) *node {
 		fitting[0].used = true
 		return fitting[0]
 	}
-	return pick(p.t, fitting...)
+	return pick(p.t, fitting[:min(len(fitting), pick(p.t, 3, 3, 99))]...)
 }
 
 func (p *program) edges(s shape) []lane {
 	lanes := make([]lane, s.count())
 	for i := range lanes {
-		lanes[i] = s.edge(p.random)
+		if lanes[i] = s.edge(p.random); !s.isFloat() && len(p.numbers) > 0 && p.random.IntN(2) == 0 {
+			lanes[i] = p.relative(s.scalar)
+		}
 	}
 	return lanes
 }
 
+// relative returns a number that is tied to an earlier constant, as those in an idiom are.
+func (p *program) relative(s scalar) lane {
+	n := p.numbers[max(len(p.numbers)-1-p.random.IntN(4), 0)]
+	shift := int(new(big.Int).Mod(n, big.NewInt(int64(s.bits))).Int64())
+	choices := []*big.Int{
+		n, n, plus(n, 1), plus(n, -1), new(big.Int).Neg(n), new(big.Int).Not(n), new(big.Int).Lsh(n, 1), big.NewInt(int64(s.bits - shift)),
+		pow2(shift), plus(pow2(shift), -1), new(big.Int).Neg(pow2(shift)), plus(pow2(s.bits-shift), -1),
+	}
+	return s.wrap(choices[p.random.IntN(len(choices))])
+}
+
+// remember returns the splat of an integer, and notes it for [program.relative].
+func (p *program) remember(s shape, l lane) *node {
+	if !s.isFloat() {
+		p.numbers = append(p.numbers, l.number(true))
+	}
+	return splat(s, l)
+}
+
 func (p *program) randomConstant(s shape) *node {
 	lanes := p.edges(s)
+	if !s.isFloat() && rarely(p.t, 4) {
+		lanes[0] = s.int(pick(p.t, -1, 0, 1, 2))
+	}
 	if !rarely(p.t, 3) {
-		return splat(s, lanes[0])
+		return p.remember(s, lanes[0])
 	}
 	if s.lanes > 1 && rarely(p.t, 4) {
 		lanes[below(p.t, s.lanes)] = unknown

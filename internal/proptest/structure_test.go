@@ -8,7 +8,7 @@ import (
 
 // These families move values about without computing: between lanes, types, blocks and memory.
 var structuralFamilies = []family{
-	anySelect, freeze, bitcast, bitcast, extractLane, insertLane, shuffle, reduction, diamond, multiway, loop, throughStack,
+	anySelect, freeze, bitcast, bitcast, extractLane, insertLane, shuffle, reduction, diamond, diamond, multiway, loop, throughStack,
 }
 
 func (p *program) choose(condition, x, y *node) *node {
@@ -160,36 +160,45 @@ func (p *program) terminate(next, format string, args ...any) {
 	p.block = next
 }
 
-// arm computes a value in the current block, from which later code cannot take anything else.
-func (p *program) arm(s shape) *node {
-	outside := len(p.nodes)
-	x, y := p.operand(s), p.operand(s)
-	switch op := pick(p.t, "", "add", "xor", "mul"); {
-	case op == "":
-	case s.isFloat():
-		x = p.binary("fadd", "", x, y, func(x, y lane) lane { return s.round(x.float() + y.float()) })
-	default:
-		x = p.binary(op, "", x, y, wrapping(op, ""))
+// branchable returns x, frozen if it may be poison.
+func (p *program) branchable(x *node) *node {
+	if slices.ContainsFunc(x.want[:], func(l []lane) bool { return !l[0].known() }) {
+		x = p.frozen(x)
 	}
-	p.nodes = p.nodes[:outside]
+	x.used = true
 	return x
 }
 
+// arm adds some operations under a branch and returns a result. Later code cannot use the others.
+func (p *program) arm(s shape) *node {
+	outside := len(p.nodes)
+	p.depth++
+	for range below(p.t, max(6-2*p.depth, 1)) {
+		pick(p.t, p.families...)(p)
+	}
+	result := p.operand(s)
+	p.nodes, p.depth = p.nodes[:outside], p.depth-1
+	return result
+}
+
 func diamond(p *program) {
-	s, condition := p.anyShape(), p.frozen(p.variable(shape{scalar: i1}))
+	s, compared := p.anyShape(), shape{scalar: p.ints[0]}
+	condition := p.branchable(pick(p.t, func() *node { return p.variable(shape{scalar: i1}) },
+		func() *node { return p.compare(p.variable(compared), p.operand(compared)) })())
 	then, otherwise, join := p.newName(), p.newName(), p.newName()
 	p.terminate(then, "br %v, label %%%s, label %%%s", condition, then, otherwise)
 	x := p.arm(s)
+	then = p.block
 	p.terminate(otherwise, "br label %%%s", join)
 	y := p.arm(s)
+	otherwise = p.block
 	p.terminate(join, "br label %%%s", join)
-	condition.used = true
 	p.partial(s, fmt.Sprintf("phi %v [ %s, %%%s ], [ %s, %%%s ]", s, x.name, then, y.name, otherwise), chosen, condition, x, y)
 }
 
 // multiway adds a switch, whose cases are values that some threads have.
 func multiway(p *program) {
-	s, key := p.anyShape(), p.frozen(p.variable(shape{scalar: pick(p.t, p.ints...)}))
+	s, key := p.anyShape(), p.branchable(p.variable(shape{scalar: pick(p.t, p.ints...)}))
 	var cases []lane
 	for _, lanes := range key.want[:1+below(p.t, 8)] {
 		if l := lanes[0]; l.known() && !slices.ContainsFunc(cases, l.allows) {
@@ -210,7 +219,6 @@ func multiway(p *program) {
 		incoming += fmt.Sprintf(", [ %s, %%%s ]", operands[len(operands)-1].name, p.block)
 		p.terminate(next, "br label %%%s", join)
 	}
-	key.used = true
 	p.partial(s, fmt.Sprintf("phi %v %s", s, incoming), func(l ...lane) lane {
 		if !l[0].known() {
 			return unknown
@@ -223,7 +231,7 @@ func multiway(p *program) {
 func loop(p *program) {
 	s, op, count := p.intShape(), pick(p.t, "add", "xor", "mul", "sub"), immediate(below(p.t, 20))
 	if rarely(p.t, 2) {
-		count = p.binary("and", "", p.frozen(p.variable(count.shape)), immediate(15), wrapping("and", ""))
+		count = p.binary("and", "", p.branchable(p.variable(count.shape)), immediate(15), wrapping("and", ""))
 	}
 	x, y := p.operand(s), p.operand(s)
 	before, body, after := p.block, p.newName(), p.newName()
