@@ -48,7 +48,7 @@ var regions = []region{
 	{"serial", 4, allSizes, func(i int64) int64 { return int64(math.Pow(float64(i/10), float64((i%10+i/10)%10))) }},
 	{"generic", 2, allSizes, func(i int64) int64 { return 2*(100*(i/100)+4950) + i%100 }},
 	{"dynamic", 1, allSizes[:1], func(i int64) int64 { return i }},
-	{"lending", 1, allSizes[1:], func(i int64) int64 { return 1 + 6*min(i, 1) }},
+	{"barrier", 1, allSizes[1:], func(i int64) int64 { return 1 + 6*min(i, 1) }},
 	{"nested", 2, allSizes, func(int64) int64 { return 2 }},
 	{"levels", 1, allSizes, func(i int64) int64 { return 1 + min(i%100, 1) }},
 }

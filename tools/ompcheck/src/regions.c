@@ -42,19 +42,18 @@ void dynamic(long *out) {
   for (int i = 0; i < N; i++) out[i] += i;
 }
 
-// One thread's local is seen by all after a barrier.
-void lending(long *out) {
+// What the last thread writes is seen by all after a barrier.
+void barrier(long *out) {
 #pragma omp target is_device_ptr(out)
   {
-    long *lent;
+    long message = 0;
     out[0] = 1;
 #pragma omp parallel
     {
-      long mine = 7 + omp_get_thread_num();
-      if (omp_get_thread_num() == 0) lent = &mine;
+      if (omp_get_thread_num() == omp_get_num_threads() - 1) message = 7;
 #pragma omp barrier
 #pragma omp for
-      for (int i = 1; i < N; i++) out[i] += *lent;
+      for (int i = 1; i < N; i++) out[i] += message;
     }
   }
 }
