@@ -32,6 +32,9 @@ type Options struct {
 	Pointers Pointers
 	// MadWide fuses a widening multiplication with the addition that follows it.
 	MadWide bool
+	// RelaxedAtomics makes a sequentially consistent atomicrmw of system scope a relaxed one of
+	// device scope. Clang writes CUDA's atomicAdd and its like as the first, and means the second.
+	RelaxedAtomics bool
 
 	// Libs are libraries, of which only what the inputs need is taken.
 	Libs []Source

@@ -36,7 +36,7 @@ const inlineAsmPTX nvvm.Version = 80
 func (j *job) configure(first *ir.Module) link.Target {
 	o, c := &j.opts, &j.config
 	*c = nvvm.Config{
-		OptLevel: int(O0 - o.Level), FMA: o.FMA, FTZ: o.FTZ, MadWide: o.MadWide,
+		OptLevel: int(O0 - o.Level), FMA: o.FMA, FTZ: o.FTZ, MadWide: o.MadWide, RelaxedAtomics: o.RelaxedAtomics,
 		Div: nvvm.Precision(o.Div), Sqrt: nvvm.Precision(o.Sqrt),
 		ShortPointers: o.Pointers == ShortPointers ||
 			o.Pointers == PointersAsStated && strings.Contains(first.DataLayout, "p3:32"),

@@ -209,7 +209,7 @@ func (g *Global) DropAttr(slot Slot, kind AttrKind) {
 // Redirect makes every reference to g, past and future, mean target instead. This is
 // how a link resolves a declaration without visiting its users. Afterwards two values
 // may be the address of target, so identify globals by [Context.Global]. The two must be
-// in one address space, and nothing else may be using the context.
+// in one address space unless only metadata refers to g, and nothing else may be using the context.
 func (g *Global) Redirect(target *Global) {
 	if target = target.resolved(); target != g {
 		g.replacement = target

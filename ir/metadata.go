@@ -99,7 +99,13 @@ func (c *Context) MDKind(md MD) MDKind { return c.metadata.at(uint32(md)).Kind }
 func (c *Context) MDText(md MD) string { return c.metadata.at(uint32(md)).text }
 
 // MDValue returns the constant that md is, or NoValue.
-func (c *Context) MDValue(md MD) Value { return c.metadata.at(uint32(md)).value }
+func (c *Context) MDValue(md MD) Value {
+	v := c.metadata.at(uint32(md)).value
+	if g := c.Global(v); g != nil {
+		return g.Addr() // it may have been redirected, even to another address space
+	}
+	return v
+}
 
 // MDOperand returns operand i of a tuple, or NoMD.
 func (c *Context) MDOperand(md MD, i int) MD {

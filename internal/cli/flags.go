@@ -71,11 +71,14 @@ func (s *settings) linkFlags(cmd *cobra.Command) {
 	})
 }
 
+const relaxedAtomicsHelp = "put no fence before a seq_cst atomicrmw, which is how Clang writes CUDA's atomicAdd"
+
 func (s *settings) compileFlags(cmd *cobra.Command) {
 	s.linkFlags(cmd)
 	f := cmd.Flags()
 	f.VarP(levelFlag{&s.Level}, "level", "O", "how hard to optimise, from -O0 to -O3")
 	f.BoolVar(&s.FMA, "fma", false, "fuse multiply and add even without the contract flag")
+	f.BoolVar(&s.RelaxedAtomics, "relaxed-atomics", false, relaxedAtomicsHelp)
 	f.StringVar(&s.PrintAfter, "print-after", "", "print each function after the `PASS` has run on it")
 	f.BoolVar(&s.VerifyEach, "verify-each", false, "verify the IR after each pass")
 	complete(cmd, "print-after", llptx.Passes)

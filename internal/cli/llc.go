@@ -141,6 +141,7 @@ func llcFlags(s *settings, out *reporter) *flag.FlagSet {
 	}))
 	f.BoolVar(&s.MadWide, "nvptx-mad-wide-opt", false, "fuse a widening multiplication with an addition")
 
+	f.BoolVar(&s.RelaxedAtomics, "relaxed-atomics", false, relaxedAtomicsHelp)
 	f.Func("lib", "take what is needed from the library `FILE`, or from \"libdevice\"", func(path string) error {
 		s.libs = append(s.libs, path)
 		return nil

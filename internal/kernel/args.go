@@ -25,8 +25,13 @@ var LowerArgs = pass.Pass{Name: lowerArgsName, Module: func(r *pass.Run, m *ir.M
 const lowerArgsName = "lower-args"
 
 // LowerArgsInto is [LowerArgs], and records what it decides in report unless that is nil.
-func LowerArgsInto(report Report) pass.Pass {
-	return pass.Pass{Name: lowerArgsName, Module: func(r *pass.Run, m *ir.Module) { lowerArgs(r, m, report) }}
+// It calls sweep if it may have taken the last caller from a function.
+func LowerArgsInto(report Report, sweep func(*ir.Module) bool) pass.Pass {
+	return pass.Pass{Name: lowerArgsName, Module: func(r *pass.Run, m *ir.Module) {
+		if copiedCallees := lowerArgs(r, m, report); copiedCallees {
+			sweep(m)
+		}
+	}}
 }
 
 const (
@@ -37,7 +42,7 @@ const (
 // cvtaParam is what a generic pointer to a parameter needs.
 var cvtaParam = nvvm.Requirement{SM: 70, PTX: 77}
 
-func lowerArgs(r *pass.Run, m *ir.Module, report Report) {
+func lowerArgs(r *pass.Run, m *ir.Module, report Report) (copiedCallees bool) {
 	kernels := slices.DeleteFunc(m.Bodies(), func(f *ir.Func) bool { return !f.Owner.IsKernel() || !hasStructParams(f) })
 	lowered := make([][]Lowering, len(kernels))
 	// Looking into a callee needs the module to oneself, so the few kernels that do so wait.
@@ -55,6 +60,7 @@ func lowerArgs(r *pass.Run, m *ir.Module, report Report) {
 			report[f.Owner] = lowered[i]
 		}
 	}
+	return len(others.byRef) > 0
 }
 
 func hasStructParams(f *ir.Func) bool {

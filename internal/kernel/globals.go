@@ -32,6 +32,11 @@ func placeVariables(r *pass.Run, m *ir.Module) {
 					f.SetArg(v, j, to)
 				}
 			}
+			for _, record := range f.Records(v) {
+				for j, value := range record.Values {
+					record.Values[j] = mapper.rewrite(f.RecordValue(value))
+				}
+			}
 		}
 	})
 	m.RemoveGlobals(func(g *ir.Global) bool { return moved[g] != nil })

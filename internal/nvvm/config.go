@@ -5,14 +5,15 @@ package nvvm
 type Config struct {
 	Target
 
-	FixedPTX      bool      // the version of PTX was asked for, and may not be raised
-	OptLevel      int       // 0 to 3
-	FMA           bool      // fuse multiply and add everywhere, not only under the contract flag
-	FTZ           bool      // flush f32 subnormals to zero
-	Div           Precision // of f32 division
-	Sqrt          Precision // of f32 square roots: IEEE or Approx
-	ShortPointers bool      // pointers to shared, constant and local memory have 32 bits
-	MadWide       bool      // fuse a widening multiplication with an addition
+	FixedPTX       bool      // the version of PTX was asked for, and may not be raised
+	OptLevel       int       // 0 to 3
+	FMA            bool      // fuse multiply and add everywhere, not only under the contract flag
+	FTZ            bool      // flush f32 subnormals to zero
+	Div            Precision // of f32 division
+	Sqrt           Precision // of f32 square roots: IEEE or Approx
+	ShortPointers  bool      // pointers to shared, constant and local memory have 32 bits
+	MadWide        bool      // fuse a widening multiplication with an addition
+	RelaxedAtomics bool      // a sequentially consistent, system-wide atomicrmw is a relaxed one of the device
 }
 
 // Precision selects among the instructions for an f32 operation.

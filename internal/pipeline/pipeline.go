@@ -36,7 +36,7 @@ func wholeModule(r *pass.Run, m *ir.Module, backendOnly bool, report kernel.Repo
 	if !backendOnly {
 		passes = append(append(passes, opt.Module(m, r.OptLevel)...), sweep)
 	}
-	return append(passes, kernel.PlaceVariables, kernel.LowerArgsInto(report), expand.Variadics)
+	return append(passes, kernel.PlaceVariables, kernel.LowerArgsInto(report, link.Sweep), expand.Variadics)
 }
 
 // eachFunction is the back end's own improvements, which IR that is already optimised needs too.

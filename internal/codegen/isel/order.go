@@ -55,6 +55,9 @@ func semantics(acquires, releases bool) string {
 
 // ordered gives an access the modifiers of an atomic instruction, and puts around emit the fences that they leave out.
 func (s *selector) ordered(in *ir.Inst, a *access, emit func()) {
+	if s.RelaxedAtomics && in.Op == ir.AtomicRMW && in.Order == ir.SeqCst && in.Scope == ir.ScopeSystem {
+		in = &ir.Inst{Op: ir.AtomicRMW, Order: ir.Monotonic, Scope: ir.ScopeDevice}
+	}
 	scope := s.narrowed(in.Scope, a.space)
 	synchronises := scope != ir.ScopeThread
 	sequential := synchronises && (in.Order == ir.SeqCst || in.FailOrder == ir.SeqCst)
