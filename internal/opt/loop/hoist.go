@@ -37,6 +37,8 @@ func (e *editor) hoist() {
 				}
 				f.InsertBefore(f.Last(e.preheader), v)
 				e.changed |= pass.Insts
+			default:
+				e.regroup(v)
 			}
 		}
 		certain = certain && !slices.ContainsFunc(f.Succs(b), func(succ ir.Block) bool { return !e.contains(succ) })
