@@ -143,8 +143,9 @@ func (w *writer) usesIndependentSamplers() bool {
 	f, sampled := w.find(func(r *isel.Result) ir.Value { return r.SampledFetch })
 	other, _ := w.find(func(r *isel.Result) ir.Value { return r.UnifiedFetch })
 	if f != nil && other != nil {
-		w.Worker(0).Errorf(f, sampled, "this texture fetch has a sampler of its own, but one in @%s has none", other.Owner.Name()).
-			Help("a module has one texturing mode: use only the unified intrinsics, or none of them")
+		w.Diags.Warnf(f.Pos(sampled), "this texture fetch will not use its sampler, because @%s has a unified fetch", other.Owner.Name()).
+			In(f.Owner.Name()).Help("a module has one texturing mode: use only the unified intrinsics, or none of them")
 	}
-	return f != nil || other == nil && slices.ContainsFunc(w.symbols.All, func(s symbol.Symbol) bool { return s.Opaque == ".samplerref" })
+	isSampler := func(s symbol.Symbol) bool { return s.Opaque == ".samplerref" }
+	return other == nil && (f != nil || slices.ContainsFunc(w.symbols.All, isSampler))
 }

@@ -38,7 +38,10 @@ func (s *selector) compare(pred ir.Predicate, width int, x, y ptx.Operand) ptx.O
 	if class == ptx.R64 && max(s.width(x, signed), s.width(y, signed)) <= 32 {
 		x, y = s.half(x, 0), s.half(y, 0)
 	}
-	return s.test(relations[pred], x.Class.Int(signed || pred.IsEquality()), x, y)
+	if pred.IsEquality() {
+		return s.test(relations[pred], x.Class.Untyped(), x, y)
+	}
+	return s.test(relations[pred], x.Class.Int(signed), x, y)
 }
 
 func (s *selector) compareFloats(pred ir.Predicate, args []ir.Value) []ptx.Operand {

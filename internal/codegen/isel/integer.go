@@ -83,18 +83,8 @@ func (s *selector) arithmetic(v ir.Value, op ir.Op, sh *shape, x, y ptx.Operand)
 	case ir.Shl, ir.LShr, ir.AShr:
 		return s.shift(op, sh.bits, x, y, s.soleUser(v) != ir.NoValue)
 	}
-	signed, quotient := op == ir.SDiv || op == ir.SRem, ir.UDiv
-	if signed {
-		quotient = ir.SDiv
-	}
-	x, y = s.extend(x, sh.bits, signed, class), s.extend(y, sh.bits, signed, class)
-	switch {
-	case op == quotient:
-		return s.divide("div", signed, x, y)
-	case s.quotients[division{quotient, s.f.Arg(v, 0), s.f.Arg(v, 1)}]: // ptxas merges the two divisions
-		return s.subtract(x, s.multiply(s.divide("div", signed, x, y), y, false))
-	}
-	return s.divide("rem", signed, x, y)
+	signed := op == ir.SDiv || op == ir.SRem
+	return s.divide(op.String()[1:], signed, s.extend(x, sh.bits, signed, class), s.extend(y, sh.bits, signed, class))
 }
 
 func (s *selector) divide(name string, signed bool, x, y ptx.Operand) ptx.Operand {

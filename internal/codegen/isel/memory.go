@@ -36,16 +36,21 @@ func (s *selector) load(v ir.Value, in *ir.Inst, ptr ir.Value) []ptx.Operand {
 	if a.space == nvvm.Global && a.traits == ptx.Pure && s.f.Attached(v).Find(ir.AttachInvariantLoad) != ir.NoMD {
 		a.cache = ".nc"
 	}
+	s.suitUser(&a, v)
+	if in.Order != ir.NotAtomic {
+		return s.atomicLoad(in, &a)
+	}
+	return s.read(&a, in.Type)
+}
+
+// suitUser makes the load of v leave bytes and halfwords as one of its users wants them.
+func (s *selector) suitUser(a *access, v ir.Value) {
 	switch s.f.Op(s.uses[v].last) {
 	case ir.SExt, ir.SIToFP:
 		a.signed = true
 	case ir.Call, ir.BitCast, ir.InsertElement, ir.InsertValue, ir.Store, ir.Phi, ir.Select:
 		a.narrow = true
 	}
-	if in.Order != ir.NotAtomic {
-		return s.atomicLoad(in, &a)
-	}
-	return s.read(&a, in.Type)
 }
 
 func (s *selector) store(in *ir.Inst, value, ptr ir.Value) {

@@ -28,6 +28,7 @@ func (s *selector) receiveParams() {
 			s.locals[v] = s.filled(f.Type(v), ptx.Operand{})
 		case !p.ByVal:
 			a := s.paramAccess(name, p)
+			s.suitUser(&a, v)
 			s.locals[v] = s.read(&a, p.Type)
 		case s.signature.Kernel: // its one user is the intrinsic that types it in the parameter space
 			s.locals[v] = s.single(s.symbolAddress(name, nvvm.Param))

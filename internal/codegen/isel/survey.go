@@ -8,8 +8,6 @@ import (
 // usage is what selection must know of instructions that it has not reached yet.
 type usage struct {
 	uses []use // by value
-	// quotients has the integer divisions, which a remainder of the same operands can start from.
-	quotients map[division]bool
 	// keepApart is the answer of blocksKeepApart, once it is known.
 	keepApart, apartKnown bool
 }
@@ -19,17 +17,11 @@ type use struct {
 	last  ir.Value
 }
 
-type division struct {
-	op   ir.Op
-	x, y ir.Value
-}
-
 // survey counts uses, and collects phis, stack slots and their lifetimes. It returns false
 // after reporting a value that is too large for registers.
 func (s *selector) survey() bool {
 	f := s.f
 	s.uses = scratch.Zeroed(s.uses, f.NumValues())
-	clear(s.quotients)
 	s.apartKnown = false
 	s.frame.reset()
 	for _, block := range s.order {
@@ -46,13 +38,13 @@ func (s *selector) survey() bool {
 					return false
 				}
 			}
-			s.collect(v, in.Op, args)
+			s.collect(v, in.Op)
 		}
 	}
 	return true
 }
 
-func (s *selector) collect(v ir.Value, op ir.Op, args []ir.Value) {
+func (s *selector) collect(v ir.Value, op ir.Op) {
 	switch op {
 	case ir.Phi:
 		s.addIncoming(v)
@@ -62,11 +54,6 @@ func (s *selector) collect(v ir.Value, op ir.Op, args []ir.Value) {
 		if len(s.slots) > 0 {
 			s.addMarker(v)
 		}
-	case ir.UDiv, ir.SDiv:
-		if s.quotients == nil {
-			s.quotients = make(map[division]bool)
-		}
-		s.quotients[division{op, args[0], args[1]}] = true
 	}
 }
 
