@@ -159,8 +159,14 @@ func (c *Context) Aggregate(t Type, members []Value) Value {
 
 // Expr returns a constant expression, unfolded. Of in, it reads Op, Type, Elem, Flags and Pred.
 func (c *Context) Expr(in Inst, args ...Value) Value {
+	if !c.ExprOps().Has(in.Op) {
+		c.exprOps.Or(1 << in.Op)
+	}
 	return c.internConst(constant{Inst: Inst{Op: in.Op, Type: in.Type, Elem: in.Elem, Flags: in.Flags, Pred: in.Pred}}, args)
 }
+
+// ExprOps returns the operations that [Context.Expr] has been called with, which spares a search for rare ones.
+func (c *Context) ExprOps() OpSet { return OpSet(c.exprOps.Load()) }
 
 // InlineAsm returns the callee for a piece of inline assembly.
 func (c *Context) InlineAsm(asm Asm) Value {

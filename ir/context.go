@@ -1,5 +1,7 @@
 package ir
 
+import "sync/atomic"
+
 // Context interns the types, constants, attributes and metadata of one or more
 // modules. Modules that share a Context are linked without copying anything.
 type Context struct {
@@ -8,6 +10,8 @@ type Context struct {
 	attrSets  interner[attrSet]
 	attrLists interner[[]AttrSet]
 	metadata  interner[mdNode]
+
+	exprOps atomic.Uint64 // an OpSet
 
 	attachKinds vocabulary
 	syncScopes  vocabulary

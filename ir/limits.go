@@ -11,6 +11,18 @@ const (
 	MaxVectorLen = 1 << 16
 	// MaxArrayLen is the length of the longest array type.
 	MaxArrayLen = MaxSize
+	// MaxTypeParts is the greatest [Context.Parts] of a type.
+	MaxTypeParts = 1 << 22
+	// MaxValueScalars is the greatest [Context.Scalars] of a value that a function works on.
+	MaxValueScalars = 1 << 20
+	// MaxExprParts is how many operands a constant expression may have in all, counting each use of a shared one.
+	MaxExprParts = 1 << 16
+	// MaxInitSize is the size, in bytes, of the largest variable whose initial value is not all zero or undefined.
+	MaxInitSize = 1 << 28
+	// MaxObjectSize is the size, in bytes, of the largest variable, stack slot or by-value parameter.
+	MaxObjectSize = 1 << 48
+	// MaxAttrs is how many attributes a function, result or parameter may have.
+	MaxAttrs = 1000
 	// MaxAddrSpace is the greatest address space.
 	MaxAddrSpace = 1<<24 - 1
 	// MaxAlign is the greatest alignment, in bytes.

@@ -127,6 +127,12 @@ func (op Op) IsCommutative() bool {
 	return op == Add || op == Mul || And <= op && op <= FAdd || op == FMul
 }
 
+// OpSet is a set of the operations up to [InsertValue]: bit N stands for operation N.
+type OpSet uint64
+
+// Has reports whether op is in the set.
+func (s OpSet) Has(op Op) bool { return s>>op&1 != 0 }
+
 // Flags qualifies an instruction.
 type Flags uint32
 

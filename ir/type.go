@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"math"
 	"slices"
 	"strconv"
 )
@@ -65,6 +66,8 @@ type typeInfo struct {
 	bits     uint32 // of a scalar
 	space    AddrSpace
 	depth    uint32
+	parts    uint32
+	scalars  uint32
 	elem     Type // of a vector or array; a function's result
 	len      uint64
 	size     uint64 // with tail padding
@@ -91,7 +94,7 @@ var fixedTypeRows = [fixedTypes]struct {
 func (c *Context) addFixedTypes() {
 	c.info(NoType).unsized = true
 	for _, row := range fixedTypeRows[I1:] {
-		t := typeInfo{kind: row.kind, bits: row.bits}
+		t := typeInfo{kind: row.kind, bits: row.bits, parts: 1, scalars: 1}
 		c.layOut(&t)
 		c.types.add(t)
 	}
@@ -104,13 +107,22 @@ func (c *Context) internType(t typeInfo, members []Type) Type {
 		word(t.bits).word(uint32(t.space)).word(uint32(t.elem)).long(t.len).text(t.name)
 	return Type(c.types.intern(appendHandles(k, members), func() typeInfo {
 		t.members = slices.Clone(members)
-		t.depth = c.info(t.elem).depth + 1
-		for _, m := range members {
-			t.depth = max(t.depth, c.info(m).depth+1)
-		}
+		c.measure(&t)
 		c.layOut(&t)
 		return t
 	}))
+}
+
+// measure fills in the figures that bound the work on a type. They saturate.
+func (c *Context) measure(t *typeInfo) {
+	elem := c.info(t.elem)
+	depth, parts, scalars := elem.depth, 1+uint64(elem.parts), saturatingProduct(t.len, uint64(elem.scalars))
+	for _, m := range t.members {
+		member := c.info(m)
+		depth, parts, scalars = max(depth, member.depth), parts+uint64(member.parts), scalars+uint64(member.scalars)
+	}
+	t.depth, t.parts = depth+1, uint32(min(parts, math.MaxInt32))
+	t.scalars = uint32(min(max(scalars, uint64(t.bits/64), 1), math.MaxInt32))
 }
 
 // IntType returns the integer type of a width.
@@ -246,8 +258,19 @@ func (c *Context) IsVariadic(fn Type) bool { return c.info(fn).variadic }
 // Depth returns how deeply types nest in t, which bounds any recursion over it.
 func (c *Context) Depth(t Type) int { return int(c.info(t).depth) }
 
+// Parts returns how many types a walk over t meets, if it enters each array's element once.
+// A few lines of text can make it huge.
+func (c *Context) Parts(t Type) int { return int(c.info(t).parts) }
+
+// Scalars returns into how many pieces a value of type t splits. A wide integer counts once
+// for each 64 bits, and an empty aggregate once.
+func (c *Context) Scalars(t Type) int { return int(c.info(t).scalars) }
+
 // TypeString spells t as LLVM does, for messages.
 func (c *Context) TypeString(t Type) string {
+	if c.StructName(t) == "" && (c.Parts(t) > MaxTypeParts || c.Depth(t) > MaxNesting) {
+		return "an oversized type"
+	}
 	return string(c.AppendType(nil, t, func(dst []byte, named Type) []byte {
 		name := c.StructName(named)
 		if name[0] == 0 {

@@ -44,6 +44,7 @@ func attrKind(word string) (ir.AttrKind, bool) {
 // attribute reads an attribute into p.attrs, if one is next.
 func (p *parser) attribute(pointee ir.Type) bool {
 	at := p.at
+	p.limitAttrs()
 	if p.peek() == '"' {
 		a := ir.StringAttr(p.text(), "")
 		if p.peek() == ':' { // the label of the next block
@@ -73,12 +74,17 @@ func (p *parser) attribute(pointee ir.Type) bool {
 	return true
 }
 
+func (p *parser) limitAttrs() {
+	if len(p.attrs) > ir.MaxAttrs {
+		p.fail(p.at, "remove some", "there are more attributes in one place than the limit of %d", ir.MaxAttrs)
+	}
+}
+
 func (p *parser) attrArgument(a *ir.Attr, word string, pointee ir.Type) {
-	at := p.at
 	switch {
 	case a.Kind == ir.AttrKeyword:
 		if a.Key = word; p.peek() == '(' {
-			a.Text = p.src[at:p.skipBrackets()]
+			a.Text = p.keywordArguments()
 		}
 		return
 	case a.Kind.TakesType() && p.peek() != '(' && pointee != ir.NoType:
@@ -109,6 +115,26 @@ func (p *parser) attrArgument(a *ir.Attr, word string, pointee ir.Type) {
 		a.Type = p.typ()
 	}
 	p.expect(')')
+}
+
+// keywordArguments reads the brackets after an attribute that is only carried, and spaces
+// their content as LLVM does.
+func (p *parser) keywordArguments() string {
+	start := p.at
+	end := p.skipBrackets()
+	text, afterWord := make([]byte, 0, 64), false
+	for p.at = start; p.at < end; {
+		at, isWord := p.at, isNameByte(p.peek())
+		if n := len(text); n > 0 && text[n-1] == ',' || afterWord && isWord {
+			text = append(text, ' ')
+		}
+		text, afterWord = append(text, p.src[at:p.tokenEnd(at)]...), isWord
+		p.skipToken()
+	}
+	if written := p.src[start:end]; written == string(text) {
+		return written
+	}
+	return string(text)
 }
 
 // alignment reads a number of bytes. Old IR writes 0 for the default.
@@ -225,6 +251,7 @@ func (p *parser) funcAttrs() attrGroup {
 		if p.peek() == '#' && isDigit(p.byteAt(p.at+1)) {
 			p.attrs = append(p.attrs, p.c.AttrsOf(group.set)...)
 			group = p.groups[p.numberAfterSigil()]
+			p.limitAttrs()
 		} else if !p.attribute(ir.NoType) {
 			break
 		}

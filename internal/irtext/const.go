@@ -46,6 +46,7 @@ func (p *parser) constant(t ir.Type) ir.Value {
 		v = p.c.FromBytes(p.c.ArrayType(ir.I8, len(data)), data)
 	case "splat":
 		p.require(p.c.Kind(t) == ir.VectorKind, at, t)
+		p.expand(t)
 		p.expect('(')
 		v = p.c.Splat(t, p.member(p.c.Elem(t)))
 		p.expect(')')
@@ -82,7 +83,7 @@ func (p *parser) member(want ir.Type) ir.Value {
 func (p *parser) expectType(want ir.Type) {
 	at := p.at
 	if t := p.typ(); t != want {
-		p.fail(at, "", "expected a member of type %s, found %s", p.typeName(want), p.typeName(t))
+		p.fail(at, "make the member and the type of the whole agree", "expected a member of type %s, found %s", p.typeName(want), p.typeName(t))
 	}
 }
 
@@ -127,6 +128,7 @@ func (p *parser) scalarBits(t ir.Type) uint64 {
 
 func (p *parser) bigInteger(t ir.Type) *big.Int {
 	at := p.at
+	p.expand(t)
 	text := p.word()
 	p.require(len(text) <= ir.MaxIntBits/3, at, t)
 	x, ok := new(big.Int).SetString(text, 10)
@@ -136,8 +138,10 @@ func (p *parser) bigInteger(t ir.Type) *big.Int {
 
 // hexInteger converts u0x... or s0x..., whose highest set bit is its sign.
 func (p *parser) hexInteger(at int, text string, t ir.Type) ir.Value {
+	p.require(len(text) <= ir.MaxIntBits, at, t)
 	x, ok := new(big.Int).SetString(text[len("u0x"):], 16)
 	p.require(ok && p.c.Kind(t) == ir.IntKind, at, t)
+	p.expand(t)
 	if text[0] == 's' && x.Sign() != 0 {
 		x.Sub(x, new(big.Int).Lsh(big.NewInt(1), uint(x.BitLen())))
 	}
@@ -187,8 +191,9 @@ func (p *parser) floatBits(t ir.Type) uint64 {
 func (p *parser) wideFloat(t ir.Type) ir.Value {
 	at, size := p.at, int(p.c.StoreSize(t))
 	digits, ok := strings.CutPrefix(p.floatText(), hexPrefix(t))
-	x, isHex := new(big.Int).SetString(digits, 16)
-	p.require(ok && isHex && x.Sign() >= 0 && len(digits) <= 2*size, at, t)
+	p.require(ok && len(digits) <= 2*size, at, t)
+	x, ok := new(big.Int).SetString(digits, 16)
+	p.require(ok && x.Sign() >= 0, at, t)
 	data := x.FillBytes(make([]byte, size))
 	if t != ir.X86FP80 {
 		data = slices.Concat(data[8:], data[:8])
@@ -214,11 +219,11 @@ func (p *parser) aggregate(t ir.Type) ir.Value {
 			v := p.member(p.c.Member(t, n))
 			p.valueStack = append(p.valueStack, v)
 		} else {
-			p.fail(p.at, "", "the constant has more than the %d members of %s", want, p.typeName(t))
+			p.fail(p.at, "remove members, or correct the type", "the constant has more than the %d members of %s", want, p.typeName(t))
 		}
 	}
 	if n < want {
-		p.fail(at, "", "the constant has %d of the %d members of %s", n, want, p.typeName(t))
+		p.fail(at, "add members, or correct the type", "the constant has %d of the %d members of %s", n, want, p.typeName(t))
 	}
 	if packed {
 		p.expect('>')

@@ -49,15 +49,10 @@ func (s *scanner) unsupported(at int, what, help string) {
 // tokenAt returns the token at an offset, with its sigil, for a message.
 func (s *scanner) tokenAt(at int) string {
 	end := at
-	if strings.IndexByte("%@!#$", s.byteAt(at)) >= 0 {
+	if strings.IndexByte("%@!#$", s.byteAt(at)) >= 0 && (s.byteAt(at+1) == '"' || isNameByte(s.byteAt(at+1))) {
 		end++
 	}
-	if s.byteAt(end) == '"' {
-		end = s.find('"', end+1) + 1
-	} else {
-		end = max(s.nameEnd(end), at+1)
-	}
-	return clip(s.src[at:min(end, len(s.src))])
+	return clip(s.src[at:s.tokenEnd(end)])
 }
 
 func clip(text string) string {
@@ -75,8 +70,21 @@ func (p *parser) nest() {
 	}
 }
 
-func (p *parser) tooDeep(at int) {
-	p.fail(at, "flatten the type, constant or metadata", "nesting is deeper than the limit of %d levels", ir.MaxNesting)
+func (s *scanner) tooDeep(at int) {
+	s.fail(at, "flatten the type, constant or metadata", "nesting is deeper than the limit of %d levels", ir.MaxNesting)
+}
+
+// expansionLimit bounds the bytes that the short spellings of large constants may stand for, in one file.
+const expansionLimit = 256 << 20
+
+// expand accounts for a constant of type t that takes more room than its text. Which one
+// passes the limit depends on the order of the bodies, so the error is the file's.
+func (p *parser) expand(t ir.Type) {
+	const usual, bytesPerScalar = 64, 16
+	if n := p.c.Scalars(t); n > usual && p.expanded.Add(int64(n)*bytesPerScalar) > expansionLimit {
+		p.fail(0, "use shorter vectors or narrower integers",
+			"the splats and wide integers of this file expand to more than the limit of %d MiB", expansionLimit>>20)
+	}
 }
 
 func (p *parser) typeName(t ir.Type) string { return clip(p.c.TypeString(t)) }

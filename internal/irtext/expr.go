@@ -125,7 +125,7 @@ func (p *parser) resultType(at int, op ir.Op, args []ir.Value, types []ir.Type) 
 		}
 	case ir.ExtractElement, ir.ShuffleVector:
 		if c.Kind(t) != ir.VectorKind || op == ir.ShuffleVector && c.Kind(types[2]) != ir.VectorKind {
-			p.fail(at, "", "%v needs vector operands", op)
+			p.fail(at, "use extractvalue for an array or struct", "%v needs vector operands", op)
 		}
 		if t = c.Elem(t); op == ir.ShuffleVector {
 			return c.WithScalar(types[2], t)

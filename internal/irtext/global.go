@@ -185,7 +185,8 @@ func (p *parser) property(g *ir.Global) bool {
 	case "comdat":
 		name := g.Name()
 		if p.eat('(') {
-			at, name = p.at, p.comdatName()
+			at = p.at
+			name = p.comdatName()
 			p.expect(')')
 		}
 		g.Comdat = &p.comdat(name, at).Comdat

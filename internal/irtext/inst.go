@@ -243,7 +243,7 @@ func (p *parser) atomicity(in *ir.Inst) {
 		p.expect('(')
 		var ok bool
 		if in.Scope, ok = p.c.SyncScope(p.text()); !ok {
-			p.fail(at, "", "there are too many different synchronisation scopes")
+			p.fail(at, "use the scopes of the target", "there are too many different synchronisation scopes")
 		}
 		p.expect(')')
 	}

@@ -116,7 +116,7 @@ func (p *parser) nameAt(start int) localName {
 	p.at = start - 1
 	name := p.name()
 	if name == "" {
-		p.fail(start, "", "a name cannot be empty")
+		p.fail(start, "write a name or a number", "a name cannot be empty")
 	}
 	return localName{text: name}
 }
@@ -173,7 +173,7 @@ func (p *parser) blockOf(l *local, at int) ir.Block {
 }
 
 func (p *parser) notBlock(at int) {
-	p.fail(at, "", "'%s' is a value, but is used as a block", p.tokenAt(at))
+	p.fail(at, "name a label of this function", "'%s' is a value, but is used as a block", p.tokenAt(at))
 }
 
 // targetBlock reads the name of a block into p.targets.

@@ -174,6 +174,7 @@ func (p *parser) nodeContent(at int) ir.MDNode {
 	}
 	p.nest()
 	base := len(p.fieldStack)
+	var seen [(ir.NumMDKeys + 63) / 64]uint64
 	for first := true; p.more(first, closer); first = false {
 		var field ir.MDField
 		switch node.Kind {
@@ -182,7 +183,13 @@ func (p *parser) nodeContent(at int) ir.MDNode {
 		case ir.DIExpression:
 			field = ir.MDField{IsInt: true, Int: p.enumerator()}
 		default:
+			at := p.at
 			field = p.field()
+			if word, bit := &seen[field.Key/64], uint64(1)<<(field.Key%64); *word&bit == 0 {
+				*word |= bit
+			} else {
+				p.fail(at, "remove one of them", "the field '%s' is given twice", field.Key)
+			}
 		}
 		p.fieldStack = append(p.fieldStack, field)
 	}

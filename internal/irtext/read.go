@@ -12,6 +12,7 @@ package irtext
 import (
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/llptx/llptx/diag"
@@ -40,6 +41,8 @@ type reader struct {
 	groups     map[uint64]attrGroup
 	nodes      nodeTable
 	paramNames []int32 // for each parameter of each definition, the offset of its name, or the complement of that of its type
+
+	expanded atomic.Int64 // see parser.expand
 
 	mu   sync.Mutex
 	idle []*parser
@@ -74,7 +77,7 @@ type parser struct {
 type topLevel struct {
 	typeOrder    []*typeDef
 	typesIndexed bool
-	inTypeDef    bool
+	inTypedDef   bool       // in the definition of a type that may hold typed pointers
 	forward      *ir.Module // holds globals until they are defined
 	forwardUses  map[*ir.Global]int
 	comdats      map[string]*comdatUse
@@ -94,14 +97,17 @@ const maxErrors = 20
 func Read(c *ir.Context, file *diag.File, diags *diag.List, opts Options) *ir.Module {
 	r := &reader{
 		Options: opts,
-		start:   scanner{src: asString(file.Data), file: file, diags: diags},
+		start:   scanner{src: asString(file.Data), file: file, diags: diags, newline: '\n'},
 		m:       c.NewModule(),
 		globals: make(map[string]*ir.Global),
 	}
 	r.m.Pos = file.Pos(0)
+	if !strings.Contains(strings.TrimSuffix(r.start.src, "\n"), "\n") && strings.Contains(r.start.src, "\r") {
+		r.start.newline = '\r'
+	}
 	p := r.takeParser()
 	p.top = new(topLevel)
-	if !p.entities() || !attempt(p.resolveForwardUses) {
+	if !p.isText() || !p.entities() || !attempt(p.resolveForwardUses) {
 		return nil
 	}
 	r.m.ModuleAsm = string(p.top.moduleAsm)
@@ -130,6 +136,27 @@ func (r *reader) release(p *parser) {
 	r.idle = append(r.idle, p)
 }
 
+// foreignFiles lists what is most often passed by mistake, by how it starts.
+var foreignFiles = [...]struct{ start, what, help string }{
+	{"\xFF\xFE", "UTF-16 text", "save it as UTF-8"},
+	{"\xFE\xFF", "UTF-16 text", "save it as UTF-8"},
+	{"\x1F\x8B", "compressed with gzip", "unpack it first"},
+	{"\x7FELF", "an ELF object", "pass the LLVM IR that it was compiled from"},
+	{"!<arch>\n", "an archive", "extract its bitcode members first"},
+	{"//", "PTX or source code", "pass LLVM IR; clang writes it with -S -emit-llvm"},
+	{"#include", "source code", "pass LLVM IR; clang writes it with -S -emit-llvm"},
+}
+
+func (p *parser) isText() bool {
+	for _, file := range foreignFiles {
+		if strings.HasPrefix(p.src, file.start) {
+			p.report(0, file.help, "the input is %s", file.what)
+			return false
+		}
+	}
+	return true
+}
+
 // entities reads the top level, going on after an error at the next line that starts a definition.
 func (p *parser) entities() bool {
 	p.moveTo(len(p.src) - len(strings.TrimPrefix(p.src, "\uFEFF")))
@@ -149,7 +176,7 @@ func (p *parser) entities() bool {
 
 func (p *parser) skipToDefinition(i int) {
 	for {
-		if i = p.find('\n', i) + 1; i >= len(p.src) {
+		if i = p.find(p.newline, i) + 1; i >= len(p.src) {
 			p.at = len(p.src)
 			return
 		}
@@ -175,7 +202,7 @@ func (p *parser) entity() {
 		p.comdatDefinition()
 		return
 	case '^': // a ThinLTO summary, which says nothing of the module's meaning
-		p.moveTo(p.find('\n', p.at))
+		p.moveTo(p.find(p.newline, p.at))
 		return
 	}
 	start := p.at

@@ -37,7 +37,7 @@ func (p *parser) debugCall(name string, at int) {
 	if name == "addr" {
 		kind = int(ir.DebugValue)
 	} else if kind < 0 {
-		p.fail(at, "", "unknown debug intrinsic '%s'", p.tokenAt(at))
+		p.fail(at, "use llvm.dbg.value, declare, assign or label", "unknown debug intrinsic '%s'", p.tokenAt(at))
 	}
 	r := p.recordOperands(ir.RecordKind(kind), true)
 	p.expect(')')

@@ -17,6 +17,8 @@ type scanner struct {
 	at    int
 	file  *diag.File
 	diags *diag.List
+	// newline ends a comment. It is a carriage return in a file that has no line feed.
+	newline byte
 }
 
 // byteClass sorts bytes into blanks (' '), starts of comments ('#'), bytes of names ('n') and the rest.
@@ -78,7 +80,7 @@ func (s *scanner) skipComments(i int) {
 // commentEnd returns the end of the comment that starts at i, or i if none does.
 func (s *scanner) commentEnd(i int) int {
 	if s.src[i] == ';' {
-		return s.find('\n', i)
+		return s.find(s.newline, i)
 	}
 	if strings.HasPrefix(s.src[i:], "/*") {
 		if n := strings.Index(s.src[i+2:], "*/"); n >= 0 {
@@ -226,7 +228,7 @@ func (s *scanner) number(what string, limit uint64) uint64 {
 		s.expected(what)
 	}
 	if n > limit {
-		s.fail(s.at, "", "%s is above the limit of %d for %s", clip(s.src[s.at:end]), limit, what)
+		s.fail(s.at, "docs/limits.md lists the limits", "%s is above the limit of %d for %s", clip(s.src[s.at:end]), limit, what)
 	}
 	s.moveTo(end)
 	return n
@@ -303,7 +305,7 @@ func (s *scanner) name() string {
 		start := s.at
 		name := s.text()
 		if strings.IndexByte(name, 0) >= 0 {
-			s.fail(start, "", "a name cannot hold a zero byte")
+			s.fail(start, "remove it", "a name cannot hold a zero byte")
 		}
 		return name
 	}
@@ -317,6 +319,14 @@ func (s *scanner) name() string {
 	}
 	s.skip(name)
 	return name
+}
+
+// tokenEnd returns the end of the string, word or other byte at an offset.
+func (s *scanner) tokenEnd(at int) int {
+	if s.byteAt(at) == '"' {
+		return min(s.find('"', at+1)+1, len(s.src))
+	}
+	return min(max(s.nameEnd(at), at+1), len(s.src))
 }
 
 // skipToken passes a string, a word or one other byte.
@@ -334,7 +344,9 @@ func (s *scanner) skipBrackets() (end int) {
 	for depth := 0; s.at < len(s.src); {
 		switch s.peek() {
 		case '(', '[', '{', '<':
-			depth++
+			if depth++; depth > ir.MaxNesting {
+				s.tooDeep(s.at)
+			}
 		case ')', ']', '}', '>':
 			depth--
 		}
@@ -343,6 +355,6 @@ func (s *scanner) skipBrackets() (end int) {
 			return end
 		}
 	}
-	s.fail(start, "", "this '%c' is never closed", s.src[start])
+	s.fail(start, "the file may have been cut short", "this '%c' is never closed", s.src[start])
 	return end
 }

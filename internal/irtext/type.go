@@ -13,6 +13,8 @@ type typeDef struct {
 	at, body  int
 	typ       ir.Type
 	resolving bool
+	// opaquePointers is set once the body is known to hold no typed pointer.
+	opaquePointers bool
 }
 
 func (p *parser) typeDefinition() {
@@ -20,10 +22,12 @@ func (p *parser) typeDefinition() {
 	name := p.name()
 	p.expect('=')
 	p.expectWord("type")
-	if p.noteType(name, at).at != at {
+	def := p.noteType(name, at)
+	if def.at != at {
 		p.redefined(at)
 	}
 	p.skipType()
+	def.opaquePointers = strings.IndexByte(p.src[def.body:p.at], '*') < 0
 }
 
 // noteType records the definition whose body is next, unless its name has one.
@@ -96,9 +100,9 @@ func (p *parser) resolveType(def *typeDef) ir.Type {
 	if def.resolving {
 		p.fail(def.at, "refer to it through a pointer", "the type '%s' contains itself", p.tokenAt(def.at))
 	}
-	resume, outer := p.at, p.top.inTypeDef
-	def.resolving, p.top.inTypeDef = true, true
-	defer func() { def.resolving, p.top.inTypeDef = false, outer }()
+	resume, outer := p.at, p.top.inTypedDef
+	def.resolving, p.top.inTypedDef = true, !def.opaquePointers
+	defer func() { def.resolving, p.top.inTypedDef = false, outer }()
 	p.nest()
 	switch p.at = def.body; {
 	case p.eatWord("opaque"):
@@ -178,7 +182,7 @@ func (p *parser) commonType() (t ir.Type, length int) {
 
 func (p *parser) checkValueType(at int, t ir.Type) {
 	if kind := p.c.Kind(t); kind == ir.VoidKind || kind == ir.FuncKind || kind == ir.LabelKind {
-		p.fail(at, "", "no value can have the type %s", p.typeName(t))
+		p.fail(at, "use a pointer, or a type of data", "no value can have the type %s", p.typeName(t))
 	}
 }
 
@@ -188,7 +192,7 @@ func (p *parser) baseType() ir.Type {
 	case 'i':
 		if width, end := p.digits(at + 1); end > at+1 {
 			if width == 0 || width > ir.MaxIntBits {
-				p.fail(at, "", "the width of '%s' is outside the limits of 1 to %d bits", p.tokenAt(at), ir.MaxIntBits)
+				p.fail(at, "choose a width within them", "the width of '%s' is outside the limits of 1 to %d bits", p.tokenAt(at), ir.MaxIntBits)
 			}
 			p.moveTo(end)
 			return p.c.IntType(int(width))
@@ -300,12 +304,15 @@ func (p *parser) functionType(result ir.Type) ir.Type {
 	p.depth--
 	t := p.funcType(result, p.typeStack[base:], variadic)
 	p.typeStack = p.typeStack[:base]
-	return p.checkDepth(at, t)
+	return p.checkLimits(at, t)
 }
 
-func (p *parser) checkDepth(at int, t ir.Type) ir.Type {
+func (p *parser) checkLimits(at int, t ir.Type) ir.Type {
 	if p.c.Depth(t) > ir.MaxNesting {
 		p.tooDeep(at)
+	}
+	if p.c.Parts(t) > ir.MaxTypeParts {
+		p.fail(at, "use arrays for members that repeat", "the type has more parts than the limit of %d", ir.MaxTypeParts)
 	}
 	return t
 }
@@ -334,7 +341,7 @@ func (p *parser) newBracketedType() (t ir.Type) {
 		t = p.vectorType()
 	}
 	p.depth--
-	return p.checkDepth(at, t)
+	return p.checkLimits(at, t)
 }
 
 func (p *parser) vectorType() ir.Type {
@@ -366,14 +373,14 @@ func (p *parser) structType(name string) ir.Type {
 	}
 	t := p.c.NamedStructType(name, packed, p.typeStack[base:])
 	p.typeStack = p.typeStack[:base]
-	return p.checkDepth(at, t)
+	return p.checkLimits(at, t)
 }
 
 // memberType reads the type of a field or element. In the definition of a named type it does
 // not look behind typed pointers, where that very type may be.
 func (p *parser) memberType() ir.Type {
 	at := p.at
-	if p.top != nil && p.top.inTypeDef {
+	if p.top != nil && p.top.inTypedDef {
 		if pointer := p.skipType(); pointer != ir.NoType {
 			return pointer
 		}
@@ -381,7 +388,7 @@ func (p *parser) memberType() ir.Type {
 	}
 	t := p.valueType()
 	if t == ir.Metadata || t == ir.Token {
-		p.fail(at, "", "an aggregate cannot hold the type %s", p.typeName(t))
+		p.fail(at, "remove the member", "an aggregate cannot hold the type %s", p.typeName(t))
 	}
 	return t
 }

@@ -145,7 +145,9 @@ func (l *linker) loadBody(g *ir.Global) bool {
 		return false
 	}
 	upgrade.Body(g.Body)
-	verify.Body(g.Body, l.diags)
+	if verify.Body(g.Body, l.diags) {
+		upgrade.Expressions(g.Body)
+	}
 	return !l.diags.Failed()
 }
 

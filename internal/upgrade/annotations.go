@@ -26,8 +26,9 @@ func upgradeAnnotations(m *ir.Module, diags *diag.List) {
 	var kept []ir.MD
 	var content []byte
 	seen := make(map[string]bool)
+	a := annotation{Module: m, diags: diags, slots: make(map[*ir.Global][]ir.AttrSet)}
 	for _, md := range nodes {
-		a := annotation{Module: m, diags: diags, node: m.MDNode(md), target: annotated(m, md)}
+		a.node, a.target = m.MDNode(md), annotated(m, md)
 		content = content[:0]
 		for _, field := range a.node.Fields {
 			content = binary.LittleEndian.AppendUint32(content, uint32(field.Ref))
@@ -39,6 +40,10 @@ func upgradeAnnotations(m *ir.Module, diags *diag.List) {
 			seen[string(content)] = true
 			kept = append(kept, m.NewMD(ir.MDNode{Kind: ir.MDTuple, Pos: a.node.Pos, Fields: rest}))
 		}
+	}
+	for g, sets := range a.slots {
+		sets[ir.FuncSlot] = g.AttrsAt(ir.FuncSlot)
+		g.Attrs = m.AttrList(sets...)
 	}
 	m.SetNamedNodes(annotationsName, kept)
 }
@@ -62,6 +67,10 @@ type annotation struct {
 	node   ir.MDNode
 	target *ir.Global
 	key    string
+
+	// slots holds the attributes of results and parameters until all nodes have been read, so
+	// that a function with many annotations gets only one new list.
+	slots map[*ir.Global][]ir.AttrSet
 }
 
 func (a *annotation) errorf(help, format string, args ...any) {
@@ -163,7 +172,7 @@ func (a *annotation) align(index, bytes uint64) {
 	case bytes == 0 || bytes&(bytes-1) != 0:
 		a.errorf(packing, "gives the alignment %d, which is not a power of two", bytes)
 	default:
-		a.target.AddAttrs(ir.ResultSlot+ir.Slot(index), ir.Attr{Kind: ir.AttrAlignStack, Int: bytes})
+		a.addAttr(index, ir.Attr{Kind: ir.AttrAlignStack, Int: bytes})
 	}
 }
 
@@ -173,18 +182,27 @@ func (a *annotation) markGridConstants(list ir.MD) {
 		a.errorf(shape, "is not a list")
 		return
 	}
-	sets := make([]ir.AttrSet, ir.ParamSlot(int(a.numParams())))
-	copy(sets, a.Slots(a.target.Attrs))
 	for _, field := range a.MDNode(list).Fields {
 		index, ok := a.UintValue(a.MDValue(field.Ref))
 		if !ok || index == 0 || index > a.numParams() {
 			a.errorf(shape, "names something other than one of its %d parameters", a.numParams())
 			return
 		}
-		slot := ir.ParamSlot(int(index) - 1)
-		sets[slot] = a.AddAttrs(sets[slot], ir.StringAttr("nvvm.grid_constant", ""))
+		a.addAttr(index, ir.StringAttr("nvvm.grid_constant", ""))
 	}
-	a.target.Attrs = a.AttrList(sets...)
+}
+
+// addAttr adds to the result, which has the index 0, or to a parameter.
+func (a *annotation) addAttr(index uint64, attr ir.Attr) {
+	sets := a.slots[a.target]
+	if sets == nil {
+		old := a.Slots(a.target.Attrs)
+		sets = make([]ir.AttrSet, max(len(old), int(ir.ParamSlot(int(a.numParams())))))
+		copy(sets, old)
+		a.slots[a.target] = sets
+	}
+	slot := ir.ResultSlot + ir.Slot(index)
+	sets[slot] = a.AddAttrs(sets[slot], attr)
 }
 
 func (a *annotation) numParams() uint64 { return uint64(len(a.ParamTypes(a.target.ValueType))) }

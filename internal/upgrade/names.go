@@ -7,9 +7,11 @@ import (
 )
 
 // renames lists the intrinsics that changed nothing but their names. Each row gives what
-// follows "llvm.", and matches whatever suffixes come after it.
+// follows "llvm.", and matches whatever suffixes come after it. The first match counts.
 var renames = [...]struct{ old, now string }{
 	{"experimental.vector.reduce.v2", "vector.reduce"},
+	{"experimental.vector.reduce.fadd", "experimental.vector.reduce.fadd"}, // before v2, these could ignore their first argument
+	{"experimental.vector.reduce.fmul", "experimental.vector.reduce.fmul"},
 	{"experimental.vector", "vector"},
 	{"experimental.stepvector", "stepvector"},
 	{"flt.rounds", "get.rounding"},

@@ -20,6 +20,14 @@ func (o form) nvvmRecipe(name string) recipe {
 		if strings.HasSuffix(name, ".bf16") || strings.HasSuffix(name, ".bf16x2") {
 			return o.bfloat(name)
 		}
+	case "f2bf16":
+		if o.is(ir.I16, ir.Float) {
+			return recipe{name: nvvm.Prefix + name, result: ir.BFloat, operands: o.args()}
+		}
+	case "ff2bf16x2":
+		if o.is(ir.I32, ir.Float, ir.Float) {
+			return recipe{name: nvvm.Prefix + name, result: o.VectorType(ir.BFloat, 2), operands: o.args()}
+		}
 	case "mapa", "cp":
 		return o.sharedCluster(name)
 	case "atomic":

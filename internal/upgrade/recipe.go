@@ -47,8 +47,7 @@ type form struct {
 // recipeFor returns the recipe for an intrinsic, or false if it is not retired. Those of
 // AMDGPU are left to LLVM, which makes the machine code.
 func recipeFor(g *ir.Global) (recipe, bool) {
-	c := g.Module().Context
-	old := form{c, c.Result(g.ValueType), c.ParamTypes(g.ValueType)}
+	old := formOf(g)
 	var r recipe
 	if name, ok := strings.CutPrefix(strings.TrimSuffix(g.Name(), retiredSuffix), nvvm.Prefix); ok {
 		r = old.nvvmRecipe(name)
@@ -56,6 +55,24 @@ func recipeFor(g *ir.Global) (recipe, bool) {
 		r = old.genericRecipe(g.Intrinsic())
 	}
 	return r, r.result != ir.NoType || r.expand != nil
+}
+
+// callRecipe is [recipeFor], and also renames an intrinsic that has not been through [Global].
+func callRecipe(g *ir.Global) (recipe, bool) {
+	if r, ok := recipeFor(g); ok {
+		return r, true
+	}
+	old := formOf(g)
+	name := modernName(old.Context, g.Name(), g.ValueType)
+	if name == g.Name() || old.IsVariadic(g.ValueType) {
+		return recipe{}, false
+	}
+	return recipe{name: name, result: old.result, operands: old.args()}, true
+}
+
+func formOf(g *ir.Global) form {
+	c := g.Module().Context
+	return form{c, c.Result(g.ValueType), c.ParamTypes(g.ValueType)}
 }
 
 // is reports whether the form has exactly this result and these parameters.
@@ -112,7 +129,7 @@ type retiredCallee struct {
 }
 
 func prepare(f *ir.Func, g *ir.Global) retiredCallee {
-	r, retired := recipeFor(g)
+	r, retired := callRecipe(g)
 	callee := retiredCallee{recipe: r, retired: retired, old: g}
 	callee.name, callee.signature = r.successor(f.Context)
 	return callee

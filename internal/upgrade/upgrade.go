@@ -1,5 +1,6 @@
 // Package upgrade rewrites what older front ends emit into the forms of LLVM 22, so that no
-// later stage needs to know them: the entries of !nvvm.annotations, and retired intrinsics.
+// later stage needs to know them: the entries of !nvvm.annotations, retired intrinsics and
+// retired constant expressions.
 //
 // Bodies are loaded on demand, so the work has three parts. [Module] moves each retired
 // declaration aside, [Body] rewrites the calls, and [Finish] removes what was moved aside.
@@ -65,7 +66,9 @@ func mayBeRetired(g *ir.Global) bool {
 	case ir.NotIntrinsic:
 		return false
 	case ir.OtherIntrinsic:
-		return nvvm.Of(g) == nil
+		return g.Pos == diag.NoPos || nvvm.Of(g) == nil
+	case ir.VarAnnotation, ir.PtrAnnotation, ir.Annotation:
+		return true
 	}
 	return strings.HasSuffix(g.Name(), retiredSuffix)
 }
@@ -114,6 +117,6 @@ func isRetired(g *ir.Global) bool {
 	if !mayBeRetired(g) {
 		return false
 	}
-	_, ok := recipeFor(g)
+	_, ok := callRecipe(g)
 	return ok || g.Module().Global(g.Addr()) != g
 }

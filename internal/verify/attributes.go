@@ -22,6 +22,9 @@ func (v *verifier) checkAttrs(list ir.AttrList, signature ir.Type, types []ir.Ty
 	result := v.Result(signature)
 	for slot, set := range sets {
 		attrs := v.AttrsOf(set)
+		if len(attrs) > ir.MaxAttrs {
+			return v.failf("there are more attributes in one place than the limit of %d", ir.MaxAttrs)
+		}
 		for i := range attrs {
 			switch ir.Slot(slot) {
 			case ir.FuncSlot:
@@ -73,7 +76,7 @@ func (v *verifier) checkAttrValue(a *ir.Attr) bool {
 	case a.Kind == ir.AttrElementType:
 		return v.checkType(a.Type)
 	case a.Kind.TakesType():
-		return v.checkSized("the object of "+a.Kind.String(), a.Type)
+		return v.checkObject("the object of "+a.Kind.String(), a.Type)
 	case a.Kind == ir.AttrAlign || a.Kind == ir.AttrAlignStack:
 		return isAlignment(a.Int) || v.failf("the attribute %s is %d, but must be a power of two up to 4 GiB", a.Kind, a.Int)
 	case a.Kind == ir.AttrRange:

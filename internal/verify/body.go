@@ -88,7 +88,7 @@ func (v *verifier) checkInst(inst ir.Value, at place) {
 	if in.Op.IsTerminator() && f.Next(inst) != ir.NoValue {
 		v.errorf("%s is followed by more instructions in its block", in.Op).Help("start a new block after it")
 	}
-	if !v.checkType(in.Type) || !v.checkOperands(in.Op, args, at) {
+	if !v.checkValueType(in.Type) || !v.checkOperands(in.Op, args, at) {
 		return
 	}
 	if v.checkByOp(inst, in, args, at) {
@@ -117,8 +117,8 @@ func (v *verifier) checkOperands(op ir.Op, args []ir.Value, at place) bool {
 			v.undominated(arg)
 		}
 		t := f.Type(arg)
-		if t-1 >= ir.Token && !v.validTypes.Has(t) {
-			ok = ok && v.checkNewType(t)
+		if t-1 >= ir.Token && !v.validValueTypes.Has(t) {
+			ok = ok && v.checkNewValueType(t)
 		}
 		v.types = append(v.types, t)
 	}

@@ -26,6 +26,9 @@ func (v *verifier) checkCall(call ir.Value, in *ir.Inst, operands []ir.Value) bo
 	if g := v.Global(callee); g != nil && g.Intrinsic() != ir.NotIntrinsic {
 		return v.checkIntrinsicCall(call, g, operands[:n], types)
 	}
+	if in.Type == ir.Token {
+		return v.failf("only an intrinsic can return a token")
+	}
 	for _, t := range types {
 		if !v.isData(t) {
 			return v.failf("only an intrinsic can take an argument of type %s", v.spell(t))

@@ -7,43 +7,60 @@ func (v *verifier) checkConst(c ir.Value) bool {
 	if c.TableIndex() == 0 && v.Op(c) == ir.ConstInt && v.Type(c)-1 < ir.I64 { // the commonest by far
 		return true
 	}
-	_, ok := v.constDepth(c, 0)
+	_, ok := v.measureConst(c, 0)
 	return ok
 }
 
-// constDepth checks a constant that lies inside so many others, and returns how deeply its own operands nest.
-func (v *verifier) constDepth(c ir.Value, inside int) (depth int, ok bool) {
+// constSize is what bounds the work on a constant.
+type constSize struct {
+	depth uint16 // of its operands
+	parts uint32 // of the largest expression in it, as a tree
+}
+
+// measureConst checks a constant that lies inside so many others.
+func (v *verifier) measureConst(c ir.Value, inside int) (size constSize, ok bool) {
 	index := c.TableIndex()
-	if v.constDepths.Has(index) {
-		return int(v.constDepths.Get(index)), true
+	if v.validConsts.Has(index) {
+		return v.validConsts.Get(index), true
 	}
 	if !v.HasConst(c) {
 		v.errorf("a constant is missing, is made of a function's own values, or belongs to another context").
 			Help("make all of a module from one ir.Context, and constants only from constants")
-		return 0, false
+		return size, false
 	}
 	if !v.checkType(v.Type(c)) {
-		return 0, false
+		return size, false
 	}
 	if index == 0 {
-		return 0, v.checkLeaf(c)
+		return size, v.checkLeaf(c)
 	}
+	if size, ok = v.measureOperands(c, inside); !ok || !v.checkConstNode(c) {
+		return size, false
+	}
+	v.validConsts.Set(index, size)
+	return size, true
+}
+
+func (v *verifier) measureOperands(c ir.Value, inside int) (size constSize, ok bool) {
+	isExpression := v.Op(c) != ir.ConstAggregate
 	for _, arg := range v.Args(c) {
-		below := 0
-		if inside < maxDepth {
-			if below, ok = v.constDepth(arg, inside+1); !ok || !v.checkPlainOperand(arg) {
-				return 0, false
+		var below constSize
+		if inside < ir.MaxNesting {
+			if below, ok = v.measureConst(arg, inside+1); !ok || !v.checkPlainOperand(arg) {
+				return size, false
 			}
 		}
-		if depth = max(depth, below+1); inside+depth > maxDepth {
-			return 0, v.failf("a constant is nested more than %d deep, which is the limit", maxDepth)
+		if size.depth = max(size.depth, below.depth+1); inside+int(size.depth) > ir.MaxNesting {
+			return size, v.failf("a constant is nested more than %d deep, which is the limit", ir.MaxNesting)
+		}
+		if isExpression {
+			below.parts += size.parts + 1
+		}
+		if size.parts = max(size.parts, below.parts); size.parts > ir.MaxExprParts {
+			return size, v.failf("a constant expression has more than %d parts, which is the limit", ir.MaxExprParts)
 		}
 	}
-	if !v.checkConstNode(c) {
-		return 0, false
-	}
-	v.constDepths.Set(index, uint16(depth))
-	return depth, true
+	return size, true
 }
 
 // checkLeaf checks a constant that is held in its handle.

@@ -14,7 +14,7 @@ func (v *verifier) checkMemory(in *ir.Inst, types []ir.Type) bool {
 	}
 	switch op {
 	case ir.Alloca:
-		return v.checkSized("the stack slot", in.Elem) && v.need(v.Kind(types[0]) == ir.IntKind, op, "an integer count", types[0]) &&
+		return v.checkObject("the stack slot", in.Elem) && v.need(v.Kind(types[0]) == ir.IntKind, op, "an integer count", types[0]) &&
 			v.checkPointer(op, t)
 	case ir.Load:
 		return v.checkPointer(op, types[0]) && v.checkSized("the loaded value", t) && v.checkAccess(in, t, ir.Release)

@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"slices"
+
 	"github.com/llptx/llptx/diag"
 	"github.com/llptx/llptx/ir"
 )
@@ -52,6 +54,13 @@ func (v *verifier) checkGlobal(g *ir.Global) bool {
 			v.checkKind("the !dbg of a function", a.Node, ir.DISubprogram)
 		}
 	}
+	if r := g.Rare; r != nil {
+		for _, c := range [...]ir.Value{r.Prefix, r.Prologue, r.Personality} {
+			if c != ir.NoValue && (!v.checkConst(c) || !v.checkPlainOperand(c)) {
+				return false
+			}
+		}
+	}
 	switch {
 	case g.Kind == ir.Function:
 		return v.checkFunction(g)
@@ -62,7 +71,8 @@ func (v *verifier) checkGlobal(g *ir.Global) bool {
 	case g.Kind == ir.Variable:
 		return v.checkVariable(g)
 	}
-	return v.checkInit(g, "the target of the alias", v.Type(g.Addr()))
+	return v.checkInit(g, "the target of the alias", v.Type(g.Addr())) &&
+		(v.Op(g.Init) == ir.GlobalAddr || v.Op(g.Init).IsComputation() || v.failf("the alias @%s points to no global", g.Name()))
 }
 
 func (v *verifier) checkLinkage(g *ir.Global) bool {
@@ -94,14 +104,24 @@ func (v *verifier) checkFunction(g *ir.Global) bool {
 	case g.Intrinsic() != ir.NotIntrinsic:
 		return v.HasAttrList(g.Attrs) || v.failf("the attributes of @%s belong to another context", g.Name())
 	}
-	return v.checkAttrs(g.Attrs, g.ValueType, v.ParamTypes(g.ValueType))
+	params := v.ParamTypes(g.ValueType)
+	if v.Result(g.ValueType) == ir.Token || slices.Contains(params, ir.Token) || slices.Contains(params, ir.Metadata) {
+		v.errorf("@%s has type %s, which only an intrinsic can have", g.Name(), v.spell(g.ValueType)).Help("remove the token or metadata")
+		return false
+	}
+	return v.checkAttrs(g.Attrs, g.ValueType, params)
 }
 
 func (v *verifier) checkVariable(g *ir.Global) bool {
 	if g.IsDeclaration() {
 		return v.isData(g.ValueType) || v.failf("the variable @%s cannot have type %s", g.Name(), v.spell(g.ValueType))
 	}
-	if !v.checkSized("@"+g.Name(), g.ValueType) || !v.checkInit(g, "the initial value", g.ValueType) {
+	if !v.checkObject("the variable", g.ValueType) || !v.checkInit(g, "the initial value", g.ValueType) {
+		return false
+	}
+	if g.Init.TableIndex() != 0 && (v.SizeOf(g.ValueType) > ir.MaxInitSize || v.Scalars(g.ValueType) > ir.MaxInitSize) {
+		v.errorf("the initial value of @%s is larger than the limit of %d MiB", g.Name(), ir.MaxInitSize>>20).
+			Help("start the variable at zero, and fill it in at run time")
 		return false
 	}
 	t, elem := g.ValueType, v.Elem(g.ValueType)

@@ -30,11 +30,12 @@ type verifier struct {
 
 	// What has been found valid in this context. Failures are not remembered, so
 	// that the errors of a function do not depend on which were checked before it.
-	validTypes     scratch.Set[ir.Type]
-	constDepths    scratch.Map[uint32, uint16] // by table index
-	validLocations scratch.Set[ir.MD]
-	validCallees   scratch.Set[uint32]               // intrinsics, by the table index of their address
-	validAttrs     scratch.Map[ir.AttrList, ir.Type] // the signature that the list last fitted
+	validTypes      scratch.Set[ir.Type]
+	validValueTypes scratch.Set[ir.Type]
+	validConsts     scratch.Map[uint32, constSize] // by table index
+	validLocations  scratch.Set[ir.MD]
+	validCallees    scratch.Set[uint32]               // intrinsics, by the table index of their address
+	validAttrs      scratch.Map[ir.AttrList, ir.Type] // the signature that the list last fitted
 
 	f        *ir.Func
 	dom      analysis.Dominators
@@ -56,7 +57,8 @@ func acquire(c *ir.Context, diags *diag.List) *verifier {
 	}
 	if v.Context != c {
 		v.validTypes.Clear()
-		v.constDepths.Clear()
+		v.validValueTypes.Clear()
+		v.validConsts.Clear()
 		v.validLocations.Clear()
 		v.validCallees.Clear()
 		v.validAttrs.Clear()
@@ -89,7 +91,12 @@ func (v *verifier) spell(t ir.Type) string {
 	if !v.HasType(t) {
 		return "no type"
 	}
-	return v.TypeString(t)
+	const longest = 200
+	text := v.TypeString(t)
+	if len(text) > longest {
+		return text[:longest] + "..."
+	}
+	return text
 }
 
 // expect checks that something, which the words what name, has exactly one type.
