@@ -116,6 +116,13 @@ const (
 	VectorExtract
 	VectorInterleave2
 	VectorDeinterleave2
+	VectorSpliceLeft
+	VectorSpliceRight
+	VectorCompress
+	PartialReduceAdd
+	PartialReduceFAdd
+	CttzElements
+	ExtractLastActive
 	StepVector
 	ActiveLaneMask
 	PtrMask
@@ -132,6 +139,7 @@ const (
 	MemMove
 	MemSet
 	MemSetInline
+	MemSetPattern
 	MaskedLoad
 	MaskedStore
 	MaskedGather
@@ -150,6 +158,11 @@ const (
 	ReadCycleCounter
 	ReadSteadyCounter
 	GetRounding
+	ReturnAddress
+	FrameAddress
+	AllowRuntimeCheck
+	AllowUBSanCheck
+	PseudoProbe
 	Assume
 	LifetimeStart
 	LifetimeEnd
@@ -287,6 +300,13 @@ var intrinsicRows = [numIntrinsics]intrinsicRow{
 	VectorExtract:         {"vector.extract", "V V i64!", pure},
 	VectorInterleave2:     {"vector.interleave2", "", pure},
 	VectorDeinterleave2:   {"vector.deinterleave2", "", pure},
+	VectorSpliceLeft:      {"vector.splice.left", "V 0 0 i32!", pure},
+	VectorSpliceRight:     {"vector.splice.right", "V 0 0 i32!", pure},
+	VectorCompress:        {"experimental.vector.compress", "V 0 b0 0", pure},
+	PartialReduceAdd:      {"vector.partial.reduce.add", "V 0 V", pure},
+	PartialReduceFAdd:     {"vector.partial.reduce.fadd", "V 0 V", pure},
+	CttzElements:          {"experimental.cttz.elts", "I V i1!", pure},
+	ExtractLastActive:     {"experimental.vector.extract.last.active", "e0 V b0 e0", pure},
 	StepVector:            {"stepvector", "V", pure},
 	ActiveLaneMask:        {"get.active.lane.mask", "V I 1", pure},
 	PtrMask:               {"ptrmask", "P 0 I", pure},
@@ -303,6 +323,7 @@ var intrinsicRows = [numIntrinsics]intrinsicRow{
 	MemMove:               {"memmove", "void P P I i1!", effectful},
 	MemSet:                {"memset", "void P i8 I i1!", effectful},
 	MemSetInline:          {"memset.inline", "void P i8 I i1!", effectful},
+	MemSetPattern:         {"experimental.memset.pattern", "void P A I i1!", effectful},
 	MaskedLoad:            {"masked.load", "V P b0 0", effectful},
 	MaskedStore:           {"masked.store", "void V P b0", effectful},
 	MaskedGather:          {"masked.gather", "V P b0 0", effectful},
@@ -321,6 +342,11 @@ var intrinsicRows = [numIntrinsics]intrinsicRow{
 	ReadCycleCounter:      {"readcyclecounter", "i64", effectful},
 	ReadSteadyCounter:     {"readsteadycounter", "i64", effectful},
 	GetRounding:           {"get.rounding", "i32", effectful},
+	ReturnAddress:         {"returnaddress", "ptr i32!", effectful},
+	FrameAddress:          {"frameaddress", "P i32!", effectful},
+	AllowRuntimeCheck:     {"allow.runtime.check", "i1 md", effectful},
+	AllowUBSanCheck:       {"allow.ubsan.check", "i1 i8!", effectful},
+	PseudoProbe:           {"pseudoprobe", "void i64 i64 i32 i64", effectful},
 	Assume:                {"assume", "void i1", effectful},
 	LifetimeStart:         {"lifetime.start", "void P", effectful},
 	LifetimeEnd:           {"lifetime.end", "void P", effectful},

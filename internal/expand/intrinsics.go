@@ -100,14 +100,25 @@ func chooseStructural(id ir.Intrinsic) lower.Rule {
 		return reduce
 	}
 	switch id {
-	case ir.VectorReverse, ir.VectorInsert, ir.VectorExtract, ir.VectorInterleave2, ir.VectorDeinterleave2:
+	case ir.VectorReverse, ir.VectorInsert, ir.VectorExtract, ir.VectorInterleave2, ir.VectorDeinterleave2,
+		ir.VectorSpliceLeft, ir.VectorSpliceRight:
 		return rearrange
+	case ir.PartialReduceAdd, ir.PartialReduceFAdd:
+		return reducePartly
+	case ir.VectorCompress:
+		return compress
+	case ir.CttzElements:
+		return firstSetLane
+	case ir.ExtractLastActive:
+		return lastActiveLane
 	case ir.StepVector:
 		return func(b *lower.Builder, v ir.Value) ir.Value { return b.Steps(b.F.Type(v)) }
 	case ir.ActiveLaneMask:
 		return activeLanes
 	case ir.MemCpy, ir.MemCpyInline, ir.MemMove, ir.MemSet, ir.MemSetInline:
 		return transferMemory
+	case ir.MemSetPattern:
+		return fillPattern
 	case ir.MaskedLoad, ir.MaskedGather, ir.MaskedExpandLoad, ir.MaskedStore, ir.MaskedScatter, ir.MaskedCompressStore:
 		return maskedAccess
 	case ir.VACopy:
@@ -115,8 +126,11 @@ func chooseStructural(id ir.Intrinsic) lower.Rule {
 	case ir.Expect, ir.ExpectWithProbability, ir.LaunderInvariantGroup, ir.StripInvariantGroup,
 		ir.ThreadLocalAddress, ir.SSACopy, ir.PtrAnnotation, ir.Annotation:
 		return func(b *lower.Builder, v ir.Value) ir.Value { return b.F.Arg(v, 0) }
-	case ir.Prefetch, ir.VAEnd, ir.InvariantStart, ir.InvariantEnd, ir.FakeUse, ir.VarAnnotation, ir.DebugIntrinsic:
-		return dropHint
+	case ir.Prefetch, ir.VAEnd, ir.InvariantStart, ir.InvariantEnd, ir.FakeUse, ir.VarAnnotation, ir.DebugIntrinsic,
+		ir.PseudoProbe, ir.ReturnAddress, ir.FrameAddress:
+		return drop
+	case ir.AllowRuntimeCheck, ir.AllowUBSanCheck:
+		return func(*lower.Builder, ir.Value) ir.Value { return ir.True }
 	case ir.IsConstant:
 		return isConstant
 	case ir.ObjectSize:
@@ -130,7 +144,8 @@ func chooseStructural(id ir.Intrinsic) lower.Rule {
 	return nil
 }
 
-func dropHint(b *lower.Builder, v ir.Value) ir.Value {
+// drop removes a hint, or gives null for an address that PTX does not reveal, as LLVM allows.
+func drop(b *lower.Builder, v ir.Value) ir.Value {
 	if t := b.F.Type(v); t != ir.Void {
 		return b.F.Zero(t)
 	}

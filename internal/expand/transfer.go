@@ -33,10 +33,7 @@ type transfer struct {
 func transferMemory(b *lower.Builder, v ir.Value) ir.Value {
 	f := b.F
 	id := f.Intrinsic(v)
-	t := transfer{Builder: b, to: f.Arg(v, 0), toAlign: knownAlign(b, v, 0)}
-	if f.Arg(v, 3) == ir.True {
-		t.flags = ir.Volatile
-	}
+	t := transfer{Builder: b, to: f.Arg(v, 0), toAlign: knownAlign(b, v, 0), flags: volatility(f, v)}
 	for _, a := range f.Attached(v) {
 		if a.Kind == ir.AttachAliasScope || a.Kind == ir.AttachNoAlias {
 			t.scopes = append(t.scopes, a)
@@ -185,6 +182,27 @@ func (t *transfer) mark(access ir.Value) ir.Value {
 		t.F.SetAttached(access, t.scopes)
 	}
 	return access
+}
+
+// fillPattern stores a value of any type a number of times.
+func fillPattern(b *lower.Builder, v ir.Value) ir.Value {
+	f := b.F
+	to, pattern, t := f.Arg(v, 0), f.Arg(v, 1), f.Type(f.Arg(v, 1))
+	count := b.Convert(f.Arg(v, 2), f.IndexType(f.Type(to)), false)
+	return b.If(b.CompareInt(ir.NE, count, 0), ir.NoValue, func() ir.Value {
+		i := b.Like(count, 0)
+		b.Loop(func() ir.Value {
+			store := b.Store(pattern, b.GEP(ir.InBounds, t, to, i), knownAlign(b, v, 0).At(f.SizeOf(t)))
+			f.Edit(store).Flags = volatility(f, v)
+			i = b.BinaryInt(ir.Add, i, 1)
+			return b.Compare(ir.NE, i, count)
+		}, &i)
+		return ir.NoValue
+	})
+}
+
+func volatility(f *ir.Func, call ir.Value) ir.Flags {
+	return lower.Pick(f.Arg(call, 3) == ir.True, ir.Volatile, 0)
 }
 
 // statedAlign returns the alignment that a call states for argument i.

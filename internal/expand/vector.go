@@ -54,6 +54,17 @@ func reduce(b *lower.Builder, v ir.Value) ir.Value {
 	return values[0]
 }
 
+// reducePartly adds a longer vector to a shorter one, part by part.
+func reducePartly(b *lower.Builder, v ir.Value) ir.Value {
+	f := b.F
+	b.FastMath = f.Flags(v)
+	op, sums := lower.Pick(f.Intrinsic(v) == ir.PartialReduceAdd, ir.Add, ir.FAdd), b.Lanes(f.Arg(v, 0))
+	for i, lane := range b.Lanes(f.Arg(v, 1)) {
+		sums[i%len(sums)] = b.Binary(op, sums[i%len(sums)], lane)
+	}
+	return b.Gather(f.Type(v), sums)
+}
+
 // isIdentity reports whether x leaves the other operand of an fadd or fmul as it is.
 func isIdentity(f *ir.Func, op ir.Op, x ir.Value, flags ir.Flags) bool {
 	n, ok := f.FloatValue(x)
@@ -68,20 +79,18 @@ func rearrange(b *lower.Builder, v ir.Value) ir.Value {
 	f := b.F
 	t, args := f.Type(v), f.CallArgs(v)
 	lanes := b.Lanes(args[0])
-	place := func() int { // an index out of range gives poison
-		i, _ := f.UintValue(args[len(args)-1])
-		return int(min(i, uint64(len(lanes))))
-	}
+	place, _ := f.UintValue(args[len(args)-1])
 	switch f.Intrinsic(v) {
 	case ir.VectorReverse:
 		slices.Reverse(lanes)
 	case ir.VectorInsert:
-		copy(lanes[place():], b.Lanes(args[1]))
+		copy(lanes[place:], b.Lanes(args[1]))
 	case ir.VectorExtract:
-		if lanes = lanes[place():]; len(lanes) < f.Len(t) {
-			return f.Poison(t)
-		}
-		lanes = lanes[:f.Len(t)]
+		lanes = lanes[place:][:f.Len(t)]
+	case ir.VectorSpliceLeft:
+		lanes = append(lanes[place:], b.Lanes(args[1])[:place]...)
+	case ir.VectorSpliceRight:
+		lanes = append(lanes[len(lanes)-int(place):], b.Lanes(args[1])[:len(lanes)-int(place)]...)
 	case ir.VectorInterleave2:
 		var both []ir.Value
 		for i, odd := range b.Lanes(args[1]) {
@@ -96,60 +105,4 @@ func rearrange(b *lower.Builder, v ir.Value) ir.Value {
 		return b.Pair(b.Gather(f.Member(t, 0), halves[0]), b.Gather(f.Member(t, 1), halves[1]))
 	}
 	return b.Gather(t, lanes)
-}
-
-// activeLanes says of each lane i whether base + i, without wrapping, is below a limit.
-func activeLanes(b *lower.Builder, v ir.Value) ir.Value {
-	f := b.F
-	n, left := f.Len(f.Type(v)), b.Apply(ir.USubSat, f.Arg(v, 1), f.Arg(v, 0))
-	left = b.Convert(left, lower.Holder(f, b.Width(left)), false)
-	return b.Compare(ir.ULT, b.Steps(f.VectorType(f.Type(left), n)), b.Splat(left, n))
-}
-
-// maskedAccess loads or stores each lane whose bit of the mask is set, behind a branch of its own.
-func maskedAccess(b *lower.Builder, v ir.Value) ir.Value {
-	f := b.F
-	id, args, loads := f.Intrinsic(v), f.CallArgs(v), f.Type(v) != ir.Void
-	at := lower.Pick(loads, 0, 1)
-	ptr, mask, data := args[at], args[at+1], args[lower.Pick(loads, 2, 0)]
-	elem, align := f.Elem(f.Type(data)), statedAlign(f, v, at)
-	size, lanes := f.SizeOf(elem), b.Lanes(data)
-	scattered, packed := id == ir.MaskedGather || id == ir.MaskedScatter, id == ir.MaskedExpandLoad || id == ir.MaskedCompressStore
-	if !scattered && !packed && int64(f.Bits(elem)) != 8*size {
-		return b.Refuse(v, "widen the elements to 8, 16, 32 or 64 bits", "a masked access to %s has lanes that are not aligned to bytes", f.TypeString(f.Type(data)))
-	}
-	for i, lane := range lanes {
-		enabled := b.Member(mask, i)
-		if f.IsUndef(enabled) {
-			enabled = ir.False
-		}
-		lanes[i] = b.If(enabled, lower.Pick(loads, lane, ir.NoValue), func() ir.Value {
-			address, known := ptr, align.At(size)
-			if scattered {
-				address, known = b.Member(ptr, i), align
-			} else if !packed {
-				address, known = advance(b, ptr, int64(i)*size), align.At(int64(i)*size)
-			}
-			if loads {
-				return b.Load(elem, address, known)
-			}
-			b.Store(lane, address, known)
-			return ir.NoValue
-		})
-		if packed && i < len(lanes)-1 {
-			ptr = b.Select(enabled, advance(b, ptr, size), ptr)
-		}
-	}
-	if loads {
-		return b.Gather(f.Type(v), lanes)
-	}
-	return ir.NoValue
-}
-
-// advance returns the address some bytes on from ptr, where neither need be within an object.
-func advance(b *lower.Builder, ptr ir.Value, bytes int64) ir.Value {
-	if bytes == 0 {
-		return ptr
-	}
-	return b.GEP(0, ir.I8, ptr, b.F.Int(b.F.IndexType(b.F.Type(ptr)), bytes))
 }

@@ -40,7 +40,7 @@ func (l *linker) hasInstruction(f *ir.Func, v ir.Value, r routine) bool {
 	if l.amdgpu || f.Op(v) != ir.Call || r.params[0] != ir.Float {
 		return false
 	}
-	switch id := f.Intrinsic(v); id {
+	switch id := mathIntrinsic(f, v); id {
 	case ir.Exp2: // libdevice's is the same instruction
 		return true
 	case ir.Sin, ir.Cos, ir.Tan, ir.TanH, ir.Exp, ir.Exp10, ir.Log, ir.Log2, ir.Log10:

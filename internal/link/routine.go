@@ -31,13 +31,22 @@ func lateOperations(f *ir.Func) []ir.Value {
 	for v := range f.Insts() {
 		switch op := f.Op(v); {
 		case op == ir.FRem,
-			op == ir.Call && mathName(f.Intrinsic(v)) != "",
+			op == ir.Call && mathName(mathIntrinsic(f, v)) != "",
 			(op.IsDivision() || ir.FAdd <= op && op <= ir.FDiv) && isWide(f.Type(v)),
 			ir.FPTrunc <= op && op <= ir.SIToFP && (isWide(f.Type(v)) || isWide(f.Type(f.Arg(v, 0)))):
 			late = append(late, v)
 		}
 	}
 	return late
+}
+
+// mathIntrinsic returns the intrinsic that v calls, or whose constrained form it calls.
+func mathIntrinsic(f *ir.Func, v ir.Value) ir.Intrinsic {
+	id := f.Intrinsic(v)
+	if id == ir.Constrained {
+		return f.Unconstrain(v).Intrinsic
+	}
+	return id
 }
 
 // mathName returns the C name of the function of doubles that a math intrinsic is.
@@ -78,7 +87,7 @@ func routineFor(f *ir.Func, v ir.Value) (routine, bool) {
 }
 
 func mathRoutine(f *ir.Func, call ir.Value) (routine, bool) {
-	id, args := f.Intrinsic(call), f.CallArgs(call)
+	id, args := mathIntrinsic(f, call), f.CallArgs(call)
 	t := promoted(f.Scalar(f.Type(args[0])))
 	r := routine{
 		name: mathName(id) + cSuffix(t), math: mathName(id), result: t, params: []ir.Type{t}, signed: true, need: required,

@@ -122,6 +122,13 @@ func (v *verifier) vectorsFit(id ir.Intrinsic, result ir.Type, params []ir.Type)
 		return halves(params, result)
 	case id == ir.VectorDeinterleave2:
 		return len(params) == 1 && v.Kind(result) == ir.StructKind && halves(v.Fields(result), params[0])
+	case id == ir.PartialReduceAdd || id == ir.PartialReduceFAdd:
+		return v.Elem(params[1]) == v.Elem(result) && v.Len(params[1])%v.Len(result) == 0 &&
+			(v.laneKind(result) == ir.IntKind && id == ir.PartialReduceAdd || v.laneKind(result) == ir.FloatKind && id == ir.PartialReduceFAdd)
+	case id == ir.CttzElements:
+		return v.laneKind(params[0]) == ir.IntKind && v.lanes(result) == 0
+	case id == ir.MemSetPattern:
+		return v.lanes(params[0])+v.lanes(params[2]) == 0 && v.IsSized(params[1])
 	case id == ir.ActiveLaneMask:
 		return v.Elem(result) == ir.I1 && v.lanes(params[0]) == 0
 	}
@@ -143,6 +150,8 @@ func (v *verifier) checkImmediates(id ir.Intrinsic, result ir.Type, args []ir.Va
 		return v.checkSubvector(id, v.Len(result), v.Len(types[1]), v.ConstBits(args[2]))
 	case id == ir.VectorExtract:
 		return v.checkSubvector(id, v.Len(types[0]), v.Len(result), v.ConstBits(args[1]))
+	case id == ir.VectorSpliceLeft || id == ir.VectorSpliceRight:
+		return v.ConstBits(args[2]) <= uint64(v.Len(result)) || v.failf("the offset of %s must be at most %d", id, v.Len(result))
 	case id == ir.FPTruncRound:
 		mode := v.MDText(v.WrappedMD(args[1]))
 		return isStaticRounding(mode) || v.failf("%s cannot have the rounding mode %q", id, mode)
