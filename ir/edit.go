@@ -1,9 +1,14 @@
 package ir
 
+import "slices"
+
 // New makes an instruction that is in no block until [Func.Append] or [Func.InsertBefore].
 // An operand may be NoValue until [Func.SetArg]. Phis and branches come from [Func.NewBranching].
 func (f *Func) New(in Inst, args ...Value) Value {
 	v, start := Value(len(f.insts)), uint32(len(f.operands))
+	if len(f.insts) == cap(f.insts) || len(f.operands)+len(args) > cap(f.operands) {
+		f.makeRoom(len(args))
+	}
 	f.insts = append(f.insts, inst{Inst: in, args: start, numArgs: uint32(len(args)), capArgs: uint32(len(args))})
 	f.operands = append(f.operands, args...)
 	if f.tracking {
@@ -11,6 +16,23 @@ func (f *Func) New(in Inst, args ...Value) Value {
 		f.linkArgs(v)
 	}
 	return v
+}
+
+// makeRoom doubles what is full: append adds only a quarter to a large array, and so would
+// copy a growing function five times over.
+func (f *Func) makeRoom(operands int) {
+	if len(f.insts) == cap(f.insts) {
+		f.insts = slices.Grow(f.insts, len(f.insts))
+		if f.tracking {
+			f.uses.heads = slices.Grow(f.uses.heads, cap(f.insts)-len(f.uses.heads))
+		}
+	}
+	if len(f.operands)+operands > cap(f.operands) {
+		f.operands = slices.Grow(f.operands, len(f.operands)+operands)
+		if f.tracking {
+			f.uses.slots = slices.Grow(f.uses.slots, cap(f.operands)-len(f.uses.slots))
+		}
+	}
 }
 
 // NewBranching is [Func.New] for a phi, br or switch, with as many targets as its Op calls for.

@@ -152,7 +152,13 @@ func (f *Func) Args(v Value) []Value {
 }
 
 // Arg returns operand i of v.
-func (f *Func) Arg(v Value, i int) Value { return f.Args(v)[i] }
+func (f *Func) Arg(v Value, i int) Value {
+	if uint(v) < uint(len(f.insts)) {
+		in := &f.insts[v]
+		return f.operands[in.args:][:in.numArgs][i]
+	}
+	return f.consts.at(uint32(v - tagTable)).args[i]
+}
 
 // Callee returns the called operand of a call.
 func (f *Func) Callee(call Value) Value {

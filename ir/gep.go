@@ -11,18 +11,21 @@ type GEPTerm struct {
 
 // GEPTerms yields the terms of a valid getelementptr instruction or constant expression.
 func (f *Func) GEPTerms(gep Value) iter.Seq[GEPTerm] {
-	return f.IndexTerms(f.Inst(gep).Elem, f.Args(gep)[1:])
+	return func(yield func(GEPTerm) bool) { f.yieldTerms(f.Inst(gep).Elem, f.Args(gep)[1:], yield) }
 }
 
 // IndexTerms yields the terms of a getelementptr from its source type and indices.
 func (c *Context) IndexTerms(t Type, indices []Value) iter.Seq[GEPTerm] {
-	return func(yield func(GEPTerm) bool) {
-		for i, index := range indices {
-			var term GEPTerm
-			term, t = c.indexTerm(t, index, i == 0)
-			if !yield(term) {
-				return
-			}
+	return func(yield func(GEPTerm) bool) { c.yieldTerms(t, indices, yield) }
+}
+
+// yieldTerms keeps the iterators small enough to be inlined, so that a loop over one allocates nothing.
+func (c *Context) yieldTerms(t Type, indices []Value, yield func(GEPTerm) bool) {
+	for i, index := range indices {
+		var term GEPTerm
+		term, t = c.indexTerm(t, index, i == 0)
+		if !yield(term) {
+			return
 		}
 	}
 }

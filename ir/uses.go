@@ -148,8 +148,8 @@ func (f *Func) HasOneUse(v Value) bool { return f.OnlyUser(v) != NoValue }
 // Uses yields each user of a local value with the index of the operand. The loop's body
 // may change that operand, or remove the user if it has no other use of v.
 func (f *Func) Uses(v Value) iter.Seq2[Value, int] {
-	f.track()
 	return func(yield func(Value, int) bool) {
+		f.track()
 		for slot, user := range f.uses.all(uint32(v)) {
 			if !yield(user, int(slot-f.insts[user].args)) {
 				return
@@ -177,8 +177,8 @@ func (f *Func) ReplaceUses(old, with Value) {
 // Edges yields each branch to b: the terminator, and which of its targets is b. The loop's
 // body may change that target.
 func (f *Func) Edges(b Block) iter.Seq2[Value, int] {
-	f.track()
 	return func(yield func(Value, int) bool) {
+		f.track()
 		for slot, branch := range f.edges.all(uint32(b)) {
 			if !yield(branch, int(slot-f.insts[branch].targets)) {
 				return
@@ -189,8 +189,8 @@ func (f *Func) Edges(b Block) iter.Seq2[Value, int] {
 
 // Preds yields the predecessors of b, once for each edge.
 func (f *Func) Preds(b Block) iter.Seq[Block] {
-	f.track()
 	return func(yield func(Block) bool) {
+		f.track()
 		for _, branch := range f.edges.all(uint32(b)) {
 			if !yield(f.insts[branch].block) {
 				return

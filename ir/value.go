@@ -53,24 +53,26 @@ func (c *Context) entry(v Value) *constant {
 
 // Op returns what kind of constant v is. [Func.Op] also takes local values.
 func (c *Context) Op(v Value) Op {
-	switch v & tagMask {
-	case tagSmall:
-		return ConstInt
-	case tagFiller:
+	if v < tagFiller {
+		return Removed
+	} else if v < tagTable {
 		return ConstZero + Op(v>>fillerTypeBits&3)
+	} else if v < tagSmall {
+		return c.consts.at(uint32(v - tagTable)).Op
 	}
-	return c.entry(v).Op
+	return ConstInt
 }
 
 // Type returns the type of a constant. [Func.Type] also takes local values.
 func (c *Context) Type(v Value) Type {
-	switch v & tagMask {
-	case tagSmall:
-		return Type(v >> smallIntBits & 7)
-	case tagFiller:
+	if v < tagFiller {
+		return NoType
+	} else if v < tagTable {
 		return Type(v & (1<<fillerTypeBits - 1))
+	} else if v < tagSmall {
+		return c.consts.at(uint32(v - tagTable)).Type
 	}
-	return c.entry(v).Type
+	return Type(v >> smallIntBits & 7)
 }
 
 // Args returns the operands of a constant expression or a [ConstAggregate]. The caller

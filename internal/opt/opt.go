@@ -33,19 +33,21 @@ func Module(m *ir.Module, level int) []pass.Pass {
 // Late is the last of the optimiser, for a function that will not be inlined. It belongs
 // after address spaces are inferred.
 var Late = pass.Pass{Name: "late", Func: func(c *pass.Context, f *ir.Func) pass.Changed {
-	if c.OptLevel < 3 || f.Owner.HasAttr(ir.FuncSlot, ir.AttrOptNone) {
+	if f.Owner.HasAttr(ir.FuncSlot, ir.AttrOptNone) {
 		return pass.Nothing
 	}
-	if !hasLoops(c, f) || !changes(c, f, loop.Unroll) {
-		return c.Apply(f, simplify.Narrow)
+	s := schedule{Context: c, f: f, stale: f.Owner.IsKernel()}
+	if c.OptLevel == 3 && s.hasLoops() {
+		s.run(loop.Unroll)
 	}
-	tidy(c, f)
-	return pass.Edges | c.Apply(f, simplify.Narrow)
+	s.settle()
+	c.Apply(f, simplify.Narrow)
+	return pass.Insts // each pass has dropped the analyses that it spoils
 }}
 
 // The bounds on how often one pass may give another more to do.
 const (
-	maxTidyRounds   = 4
+	maxSettleRounds = 4
 	maxUnrollRounds = 6
 	maxStateRounds  = 8
 )
@@ -54,59 +56,77 @@ func prepare(c *pass.Context, f *ir.Func) { c.Apply(f, sroa.Pass) }
 
 // reduce makes a function as small and plain as it can be.
 func reduce(c *pass.Context, f *ir.Func) {
-	c.Apply(f, sroa.Pass)
-	tidy(c, f)
-	reduceLoops(c, f)
-	if changes(c, f, memory.Pass) {
-		c.Apply(f, sroa.Pass)
-		tidy(c, f)
-	}
-}
-
-// tidy simplifies instructions and branches, and replaces the locals that this frees.
-func tidy(c *pass.Context, f *ir.Func) {
-	for range maxTidyRounds {
-		simpler, straighter := changes(c, f, simplify.WithLoads), changes(c, f, cfg.Simplify)
-		if freed := (simpler || straighter) && changes(c, f, sroa.Pass); !freed && !straighter {
-			return
-		}
-	}
-}
-
-func reduceLoops(c *pass.Context, f *ir.Func) {
-	for range maxUnrollRounds {
-		if c.OptLevel < 2 || !hasLoops(c, f) {
-			return
-		}
-		moved := changes(c, f, loop.Optimise)
-		if !changes(c, f, loop.UnrollFull) {
-			if moved {
-				tidy(c, f)
-			}
-			return
-		}
-		tidy(c, f)
-	}
+	s := schedule{Context: c, f: f, stale: true}
+	s.settle()
+	s.finish()
 }
 
 // reduceWith returns [reduce] for a module that holds OpenMP's runtime.
 func reduceWith(foldState pass.Pass) func(*pass.Context, *ir.Func) {
 	return func(c *pass.Context, f *ir.Func) {
-		c.Apply(f, sroa.Pass)
-		tidy(c, f)
-		for round := 0; round < maxStateRounds && changes(c, f, openmp.Locals, foldState); round++ {
-			c.Apply(f, sroa.Pass)
-			tidy(c, f)
+		s := schedule{Context: c, f: f, stale: true}
+		for range maxStateRounds {
+			if s.settle(); !s.run(openmp.Locals, foldState) {
+				break
+			}
 		}
 		c.Apply(f, openmp.Barriers)
-		reduce(c, f)
+		s.finish()
 	}
 }
 
-func changes(c *pass.Context, f *ir.Func, passes ...pass.Pass) bool {
-	return c.Apply(f, passes...) != pass.Nothing
+// schedule runs passes over one function. Simplifying costs as much as all the other passes
+// together, so it waits until something needs it.
+type schedule struct {
+	*pass.Context
+	f *ir.Func
+	// stale says that the function has changed since it was simplified.
+	stale bool
 }
 
-func hasLoops(c *pass.Context, f *ir.Func) bool {
-	return f.Entry() != f.LastBlock() && c.Loops(f).Len() > 0
+// run applies passes, and reports whether they changed anything.
+func (s *schedule) run(passes ...pass.Pass) bool {
+	changed := s.Apply(s.f, passes...) != pass.Nothing
+	s.stale = s.stale || changed
+	return changed
+}
+
+// settle simplifies a stale function, and again for as long as that frees more locals.
+func (s *schedule) settle() {
+	if !s.stale {
+		return
+	}
+	s.Apply(s.f, sroa.Pass, cfg.Simplify)
+	for range maxSettleRounds {
+		s.stale = false
+		if s.Apply(s.f, simplify.WithLoads) == pass.Nothing {
+			return
+		}
+		made := s.f.NumValues()
+		s.Apply(s.f, cfg.Simplify)
+		s.stale = s.f.NumValues() > made // merging blocks gives the simplifier little
+		if !s.run(sroa.Pass) {
+			return
+		}
+	}
+}
+
+// finish takes a settled function through the passes for loops and memory.
+func (s *schedule) finish() {
+	for round := 0; round < maxUnrollRounds && s.OptLevel > 1 && s.hasLoops(); round++ {
+		if s.run(loop.Optimise); !s.run(loop.UnrollFull) {
+			break
+		}
+		s.settle()
+	}
+	if s.OptLevel > 1 {
+		s.run(memory.Pass)
+	}
+	if !s.f.Owner.IsKernel() { // nothing copies a kernel, so it can wait for Late
+		s.settle()
+	}
+}
+
+func (s *schedule) hasLoops() bool {
+	return s.f.Entry() != s.f.LastBlock() && s.Loops(s.f).Len() > 0
 }

@@ -102,12 +102,18 @@ func (in *inliner) visit(n *node, stages Stages, inCycle bool) {
 		stages.prepare(in.c, f)
 		if in.summarise(n); n.summary.copyable {
 			n.summary.deferred = true
+			n.summary.insts += in.expectedGrowth(n)
 			f.ForgetUses()
 			return
 		}
 	}
 
 	in.size, n.summary = 0, summary{}
+	if growth := in.expectedGrowth(n); growth > 0 {
+		const operandsPerInst = 2
+		growth += growth / 2 // for what optimising makes
+		f.Reserve(growth, operandsPerInst*growth, 0)
+	}
 	expand := pass.Pass{Name: "inline-calls", Func: in.inlineCalls}
 	for round := range maxRounds {
 		in.settled = round > 0
@@ -120,6 +126,16 @@ func (in *inliner) visit(n *node, stages Stages, inCycle bool) {
 		stages.optimise(in.c, f)
 	}
 	in.finish(n)
+}
+
+// expectedGrowth estimates the instructions that inlining will add to n.
+func (gr *graph) expectedGrowth(n *node) (insts int) {
+	for _, ref := range n.refs {
+		if about := &gr.nodes[ref.to].summary; ref.call != ir.NoValue && (about.deferred || about.copyable && about.size <= smallLimit) {
+			insts += about.insts
+		}
+	}
+	return insts
 }
 
 // finish readies a function for its callers, and lets go of what it no longer names.

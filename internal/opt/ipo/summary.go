@@ -17,7 +17,9 @@ type summary struct {
 	straight bool
 	mayLoop  bool
 	size     int
-	locals   []local
+	// insts counts its instructions, and for a deferred body those that it will bring with it.
+	insts  int
+	locals []local
 }
 
 // local is one of a function's allocas.
@@ -43,7 +45,7 @@ func (sr *summariser) summarise(n *node) {
 			s.mayLoop = s.mayLoop || sr.passed.Has(succ)
 		}
 		for v := f.First(b); v != ir.NoValue; v = f.Next(v) {
-			s.size += cost(f, v)
+			s.size, s.insts = s.size+cost(f, v), s.insts+1
 			switch f.Op(v) {
 			case ir.Alloca:
 				s.copyable = s.copyable && b == f.Entry() && f.Op(f.Arg(v, 0)) == ir.ConstInt
