@@ -36,7 +36,7 @@ func PrintOn(pool par.Pool, m *ir.Module) []byte {
 			functions, sizes = append(functions, g), append(sizes, w.sizeGuess-before)
 		}
 	}
-	w.buf = make([]byte, 0, w.sizeGuess+w.sizeGuess/4) // pages that stay unused cost nothing
+	w.buf = make([]byte, 0, 2*w.sizeGuess) // pages that stay unused cost nothing
 
 	w.moduleHeader()
 	w.typeDefinitions()
@@ -83,8 +83,9 @@ type writer struct {
 	buf []byte
 
 	f      *ir.Func
-	values []localName // by local value
-	blocks []localName
+	values []label // by local value
+	blocks []label
+	names  []string   // those of the labels that are no numbers
 	taken  localTable // the names in f
 
 	enumText map[[2]uint64]string // by enumeration and number

@@ -6,12 +6,12 @@ func (w *writer) body() {
 	f := w.f
 	w.str(" {\n")
 	for b := range f.Blocks() {
-		if b != f.Entry() || w.blocks[b].text != "" {
+		if b != f.Entry() || w.blocks[b] < 0 {
 			w.strIf(b != f.Entry(), "\n")
-			w.localName(w.blocks[b])
+			w.label(w.blocks[b])
 			w.str(":\n")
 		}
-		for v := range f.InstsIn(b) {
+		for v := f.First(b); v != ir.NoValue; v = f.Next(v) {
 			if f.HasRecords() {
 				for _, r := range f.Records(v) {
 					w.record(&r)
@@ -41,7 +41,7 @@ func (w *writer) value(v ir.Value) {
 		w.str(badRef)
 	default:
 		w.char('%')
-		w.localName(w.values[v])
+		w.label(w.values[v])
 	}
 }
 
@@ -72,7 +72,7 @@ func (w *writer) block(before string, b ir.Block) {
 		return
 	}
 	w.char('%')
-	w.localName(w.blocks[b])
+	w.label(w.blocks[b])
 }
 
 // opcode writes the keywords that start an instruction or constant expression, and a space.

@@ -6,41 +6,46 @@ import "github.com/llptx/llptx/internal/par"
 // it for, and few enough to stay in its cache.
 const chunkSize = 64 << 10
 
+const leastChunks, chunksPerWorker = 4, 3
+
+// chunk is a run of items.
+type chunk struct{ first, end, bytes int }
+
 // each prints the items below n in order. size guesses the bytes of one. All symbols must
 // have been noted, since the workers share them.
 func (w *writer) each(pool par.Pool, n int, size func(i int) int, item func(w *writer, i int)) {
-	starts := []int{0}
-	for i, bytes := 0, 0; i < n; i++ {
-		if bytes += size(i); bytes >= chunkSize || i == n-1 {
-			starts, bytes = append(starts, i+1), 0
+	var chunks []chunk
+	for next := (chunk{}); next.end < n; {
+		next.bytes += size(next.end)
+		if next.end++; next.bytes >= chunkSize || next.end == n {
+			chunks, next = append(chunks, next), chunk{first: next.end, end: next.end}
 		}
 	}
-	if chunks := len(starts) - 1; pool.Workers() <= 1 || chunks < 4 {
+	if pool.Workers() <= 1 || len(chunks) < leastChunks {
 		for i := range n {
 			item(w, i)
 		}
 		return
 	}
-	// Chunks go in rounds, so that their buffers are used again. The first of a round needs no buffer.
-	round := make([]*writer, 4*pool.Workers())
-	round[0] = w
-	for i := range round[1:] {
-		round[1+i] = &writer{symbols: w.symbols}
-	}
-	for len(starts) > 1 {
-		chunks := min(len(round), len(starts)-1)
-		pool.For(chunks, func(_, chunk int) {
-			out := round[chunk]
-			if out.buf == nil {
-				out.buf = make([]byte, 0, 2*chunkSize)
+	// Chunks go in rounds, so that their buffers are used again. The first of a round needs none.
+	writers, buffers := make([]writer, pool.Workers()), make([][]byte, chunksPerWorker*pool.Workers())
+	for len(chunks) > 0 {
+		round := chunks[:min(len(buffers), len(chunks))]
+		buffers[0] = w.buf
+		pool.For(len(round), func(worker, i int) {
+			out, c := &writers[worker], round[i]
+			if out.symbols, out.buf = w.symbols, buffers[i]; i > 0 && cap(out.buf) < c.bytes {
+				out.buf = make([]byte, 0, 2*c.bytes)
 			}
-			for i := starts[chunk]; i < starts[chunk+1]; i++ {
-				item(out, i)
+			for n := c.first; n < c.end; n++ {
+				item(out, n)
 			}
+			buffers[i] = out.buf
 		})
-		for _, out := range round[1:chunks] {
-			w.buf, out.buf = append(w.buf, out.buf...), out.buf[:0]
+		w.buf = buffers[0]
+		for i := 1; i < len(round); i++ {
+			w.buf, buffers[i] = append(w.buf, buffers[i]...), buffers[i][:0]
 		}
-		starts = starts[chunks:]
+		chunks = chunks[len(round):]
 	}
 }

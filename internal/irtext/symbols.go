@@ -283,35 +283,40 @@ func (s *symbols) noteMD(md ir.MD) {
 	}
 }
 
+// label is the number of a local value or block, or the complement of an index of writer.names.
+type label int32
+
 // nameLocals gives each value and block of f a unique name, or the next number.
 func (w *writer) nameLocals(f *ir.Func) {
 	w.f, w.values, w.blocks = f, scratch.Zeroed(w.values, f.NumValues()), scratch.Zeroed(w.blocks, f.NumBlocks())
+	w.names = w.names[:0]
 	w.taken.reset(f.NumValues())
-	next := uint64(0)
-	pick := func(name string) localName {
+	var next label
+	pick := func(name string) label {
 		if name != "" {
-			return localName{text: uniqueName(&w.taken, name)}
+			w.names = append(w.names, uniqueName(&w.taken, name))
+			return ^label(len(w.names) - 1)
 		}
 		next++
-		return localName{number: next - 1}
+		return next - 1
 	}
 	for i := range f.NumParams() {
 		w.values[f.Param(i)] = pick(f.Name(f.Param(i)))
 	}
 	for b := range f.Blocks() {
 		w.blocks[b] = pick(f.BlockName(b))
-		for v := range f.InstsIn(b) {
-			if f.Type(v) != ir.Void {
+		for v := f.First(b); v != ir.NoValue; v = f.Next(v) {
+			if f.Inst(v).Type != ir.Void {
 				w.values[v] = pick(f.Name(v))
 			}
 		}
 	}
 }
 
-func (w *writer) localName(name localName) {
-	if name.text == "" {
-		w.uint(name.number)
+func (w *writer) label(l label) {
+	if l >= 0 {
+		w.uint(uint64(l))
 	} else {
-		w.buf = appendName(w.buf, name.text)
+		w.buf = appendName(w.buf, w.names[^l])
 	}
 }

@@ -47,7 +47,7 @@ func (v *verifier) checkValueAttr(a *ir.Attr, t, result ir.Type) {
 	if !v.checkAttrValue(a) {
 		return
 	}
-	fits := true
+	var fits bool
 	switch a.Kind {
 	case ir.AttrSignExt, ir.AttrZeroExt:
 		fits = v.laneKind(t) == ir.IntKind
