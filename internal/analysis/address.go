@@ -14,6 +14,10 @@ const (
 	maxIndexSteps = 48 // instructions opened in one getelementptr
 )
 
+// SmallSpaceBits is the width of the machine's addresses in every space but the global one.
+// Two addresses there that can be accessed are equal if that many of their bits are.
+const SmallSpaceBits = 32
+
 // Root names the variable part of an address: a base pointer plus scaled indices. Roots are
 // small and dense, and two addresses with one root are a constant distance apart.
 type Root uint32
@@ -32,7 +36,7 @@ type Extension uint8
 
 // The extensions.
 const (
-	Wrapping Extension = iota // the index is as wide already
+	Wrapping Extension = iota // the index is at least as wide already
 	Signed
 	Unsigned
 	EitherSign // the index is not negative
@@ -110,11 +114,11 @@ type sum struct {
 // index applies a getelementptr to the address of its base.
 func (as *Aliases) index(a Address, gep ir.Value) Address {
 	f := as.f
-	width := 64
-	if t := f.Type(gep); t != ir.Ptr || f.Bits(t) != 64 {
-		width = f.Bits(f.IndexType(t))
-	}
+	width := f.Bits(f.IndexType(f.Type(gep)))
 	a.narrow = a.narrow || width < 64
+	if a.spaces&inGlobal == 0 {
+		width = min(width, SmallSpaceBits)
+	}
 	base, terms := as.Parts(a.Root)
 	s, variable := &as.sum, false
 	*s = sum{append(s.terms[:0], terms...), a.Offset, maxIndexSums, maxIndexSteps}
@@ -124,15 +128,16 @@ func (as *Aliases) index(a Address, gep ir.Value) Address {
 			continue
 		}
 		variable = true
-		if bits := f.Bits(f.Type(term.Index)); bits > 64 {
-			s.add(Term{term.Scale, term.Index, Wrapping})
-		} else if bits < width {
-			as.expand(Term{term.Scale, term.Index, Signed})
+		if t := IndexTerm(f, term, width); f.Bits(f.Type(t.Index)) > 64 {
+			s.add(t)
 		} else {
-			as.expand(Term{term.Scale, term.Index, Wrapping})
+			as.expand(t, width)
 		}
 	}
-	switch a.Offset = SignExtend(uint64(s.offset), min(width, 64)); {
+	if a.Offset = s.offset; variable && width < 64 || a.narrow {
+		a.Offset, a.narrow = SignExtend(uint64(s.offset), min(width, 64)), true
+	}
+	switch {
 	case len(s.terms) > maxTerms:
 		a.Root, a.Offset = as.intern(gep, nil), 0
 	case variable:
@@ -141,21 +146,29 @@ func (as *Aliases) index(a Address, gep ir.Value) Address {
 	return a
 }
 
+// IndexTerm returns a variable term of a getelementptr, for arithmetic of a width.
+func IndexTerm(f *ir.Func, term ir.GEPTerm, width int) Term {
+	if f.Bits(f.Type(term.Index)) < width {
+		return Term{term.Scale, term.Index, Signed}
+	}
+	return Term{term.Scale, term.Index, Wrapping}
+}
+
 // expand adds a term to the sum, opening the arithmetic of its index where that is exact.
-func (as *Aliases) expand(t Term) {
+func (as *Aliases) expand(t Term, width int) {
 	f, s := as.f, &as.sum
 	for ; s.steps > 0; s.steps-- {
 		if n, ok := ExtendedConstant(f, t.Index, t.Extension); ok {
 			s.offset += n * t.Scale
 			return
 		}
-		inner, ok := as.Distributes(t.Index, t.Extension)
+		inner, ok := as.Distributes(t.Index, t.Extension, width)
 		if !ok {
 			break
 		}
 		op, args := f.Op(t.Index), f.Args(t.Index)
 		switch n, _ := ExtendedConstant(f, args[len(args)-1], inner); op {
-		case ir.SExt, ir.ZExt:
+		case ir.SExt, ir.ZExt, ir.Trunc:
 		case ir.Mul:
 			t.Scale *= n
 		case ir.Shl:
@@ -172,7 +185,7 @@ func (as *Aliases) expand(t Term) {
 			if op == ir.Sub {
 				second.Scale = -t.Scale
 			}
-			as.expand(second)
+			as.expand(second, width)
 		}
 		t.Index, t.Extension = args[0], inner
 	}
@@ -197,10 +210,15 @@ func ExtendedConstant(f *ir.Func, v ir.Value, e Extension) (int64, bool) {
 }
 
 // Distributes reports whether widening v equals widening its operands, as inner says, and then
-// adding, subtracting or scaling them. An or and an xor that qualify are additions.
-func (as *Aliases) Distributes(v ir.Value, outer Extension) (inner Extension, ok bool) {
+// adding, subtracting or scaling them, at a width. An or and an xor that qualify are additions.
+func (as *Aliases) Distributes(v ir.Value, outer Extension, width int) (inner Extension, ok bool) {
 	f := as.f
 	op, args, flags := f.Op(v), f.Args(v), f.Flags(v)
+	if (op == ir.SExt || op == ir.ZExt || op == ir.Trunc) && outer == Wrapping {
+		if from := f.Bits(f.Type(args[0])); from >= width {
+			return Wrapping, from <= 64
+		}
+	}
 	switch op {
 	case ir.SExt:
 		if outer == EitherSign {

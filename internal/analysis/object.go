@@ -256,7 +256,7 @@ func Extent(f *ir.Func, base ir.Value) int64 {
 func (as *Aliases) SafeToLoad(ptr ir.Value, size int64, align ir.Align) bool {
 	a := as.Address(ptr)
 	base, terms := as.Parts(a.Root)
-	if len(terms) > 0 || a.Offset < 0 || a.Offset > Extent(as.f, base)-size {
+	if len(terms) > 0 || a.narrow && as.f.Bits(as.f.Type(ptr)) > SmallSpaceBits || a.Offset < 0 || a.Offset > Extent(as.f, base)-size {
 		return false
 	}
 	// A cast to a specific space may be right only where the program made the load.

@@ -38,8 +38,9 @@ type splitter struct {
 // split is a getelementptr as a variable part plus a constant.
 type split struct {
 	part
-	offset int64
-	buried bool // some of the constant comes before a variable index, or is inside one
+	offset   int64
+	buried   bool // some of the constant comes before a variable index, or is inside one
+	outlives bool // that arithmetic has other uses, so moving the constant saves nothing by itself
 }
 
 // use is an operand that is accessed.
@@ -114,6 +115,7 @@ func (s *splitter) split(gep ir.Value) {
 		return
 	}
 	if len(s.terms) > 0 {
+		result.outlives = result.outlives || s.outlives
 		result.buried = result.buried || inherited != 0 || inside != 0
 	}
 	for _, t := range s.terms {
@@ -128,7 +130,7 @@ func (s *splitter) split(gep ir.Value) {
 func (s *splitter) rewrite(u use) {
 	f, old := s.f, s.f.Arg(u.inst, u.operand)
 	found := s.splits.Get(old)
-	if !found.buried && !s.isShared(found.step) {
+	if (!found.buried || found.outlives) && !s.isShared(found.step) {
 		return
 	}
 	b, ptr := f.Before(u.inst), s.build(found.part)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -16,27 +17,35 @@ const (
 
 // opener is the state of [splitter.open].
 type opener struct {
-	terms []analysis.Term
-	left  int
+	terms    []analysis.Term
+	left     int
+	width    int
+	outlives bool // a sum that was opened has other uses
+}
+
+// offsetType returns the integer type in which the offsets from a pointer are added up.
+func offsetType(f *ir.Func, ptr ir.Type) ir.Type {
+	switch f.Space(ptr) {
+	case nvvm.Shared, nvvm.SharedCluster, nvvm.Local, nvvm.Const, nvvm.Param:
+		return f.IntType(analysis.SmallSpaceBits)
+	}
+	return f.IndexType(ptr)
 }
 
 // open lists the variable terms of a getelementptr, and returns the constants that it found
 // inside its indices and beside them.
 func (s *splitter) open(gep ir.Value) (inside, outside int64, ok bool) {
 	f := s.f
-	s.terms, s.left = s.terms[:0], maxOpened
+	s.terms, s.left, s.width = s.terms[:0], maxOpened, f.Bits(offsetType(f, f.Type(gep)))
+	s.outlives = false
 	for term := range f.GEPTerms(gep) {
 		if outside += term.Offset; term.Index == ir.NoValue || term.Scale == 0 {
 			continue
 		}
-		t := analysis.Term{Scale: term.Scale, Index: term.Index}
-		bits, width := f.Bits(f.Type(t.Index)), f.Bits(f.IndexType(f.Type(gep)))
-		if bits > width || t.Scale > maxScale {
+		if f.Bits(f.Type(term.Index)) > 64 || term.Scale > maxScale {
 			return 0, 0, false
-		} else if bits < width {
-			t.Extension = analysis.Signed
 		}
-		inside += s.peel(t)
+		inside += s.peel(analysis.IndexTerm(f, term, s.width))
 	}
 	if len(s.terms) > 1 { // what is known sooner comes first, so that it can be shared and leave loops
 		slices.SortStableFunc(s.terms, func(a, b analysis.Term) int { return s.depth(a.Index) - s.depth(b.Index) })
@@ -61,14 +70,14 @@ func (s *splitter) peel(t analysis.Term) int64 {
 	if s.left--; s.left < 0 || !t.Index.IsLocal() {
 		return s.leaf(t)
 	}
-	inner, ok := s.aliases.Distributes(t.Index, t.Extension)
+	inner, ok := s.aliases.Distributes(t.Index, t.Extension, s.width)
 	if !ok {
 		return s.leaf(t)
 	}
 	op, args := f.Op(t.Index), f.Args(t.Index)
 	first := analysis.Term{Scale: t.Scale, Index: args[0], Extension: inner}
 	switch op {
-	case ir.SExt, ir.ZExt:
+	case ir.SExt, ir.ZExt, ir.Trunc:
 		return s.peel(first)
 	case ir.Mul, ir.Shl:
 		n, _ := analysis.ExtendedConstant(f, args[1], inner)
@@ -89,6 +98,7 @@ func (s *splitter) peel(t analysis.Term) int64 {
 		s.terms = s.terms[:mark]
 		return s.leaf(t)
 	}
+	s.outlives = s.outlives || !f.HasOneUse(t.Index)
 	return offset
 }
 

@@ -81,7 +81,7 @@ func (s *steps) isShared(id stepID) bool {
 
 // build returns the pointer that a part stands for.
 func (s *splitter) build(p part) ir.Value {
-	f, ptr := s.f, p.base
+	ptr := p.base
 	for id := p.step; id != 0; id = s.all[id].from.step {
 		at := &s.all[id]
 		if at.value == ir.NoValue && !s.isShared(id) {
@@ -95,22 +95,27 @@ func (s *splitter) build(p part) ir.Value {
 	}
 	for len(s.pending) > 0 {
 		at := &s.all[scratch.Pop(&s.pending)]
-		b := f.Before(at.before)
-		ptr = advance(&b, ptr, at.term)
-		at.value = ptr
+		s.take(at, ptr)
+		ptr = at.value
 	}
 	return ptr
 }
 
-// advance adds a term to a pointer.
-func advance(b *ir.Builder, ptr ir.Value, t analysis.Term) ir.Value {
-	f, extend := b.F, ir.SExt
-	if t.Extension == analysis.Unsigned {
+// take builds a step from a pointer. Where offsets are narrower than pointers, they
+// are added up first, so that their wrapping cancels out before they are widened.
+func (s *splitter) take(at *step, ptr ir.Value) {
+	f, b, extend := s.f, s.f.Before(at.before), ir.SExt
+	if at.term.Extension == analysis.Unsigned {
 		extend = ir.ZExt
 	}
-	index := b.Cast(extend, t.Index, f.IndexType(f.Type(ptr)))
-	if t.Scale < 0 {
-		return b.GEP(0, ir.I8, ptr, b.BinaryInt(ir.Mul, index, t.Scale))
+	t := offsetType(f, f.Type(ptr))
+	index, scale := b.Resize(extend, at.term.Index, t), at.term.Scale
+	narrow := t != f.IndexType(f.Type(ptr))
+	if scale != 1 && (narrow || scale < 0) {
+		index, scale = b.BinaryInt(ir.Mul, index, scale), 1
 	}
-	return b.GEP(0, f.ArrayType(ir.I8, int(t.Scale)), ptr, index)
+	if from := &s.all[at.from.step]; narrow && at.from.step != 0 && from.value != from.original {
+		ptr, index = f.Arg(from.value, 0), b.Binary(ir.Add, f.Arg(from.value, 1), index)
+	}
+	at.value = b.GEP(0, f.ArrayType(ir.I8, int(scale)), ptr, index)
 }
