@@ -1,7 +1,9 @@
 package llptx_test
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/llptx/llptx"
@@ -34,6 +36,34 @@ func TestExecutableCases(t *testing.T) {
 					}
 				})
 			}
+		}
+	}
+}
+
+// TestEarlierCompilesDoNotMatter guards the scratch space that one compile leaves to the next.
+func TestEarlierCompilesDoNotMatter(t *testing.T) {
+	cases, err := execcase.All("testdata/exec")
+	if err != nil {
+		t.Fatal(err)
+	}
+	compile := func(c *execcase.Case) []byte {
+		text, err := c.IR(execcase.Raw)
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := llptx.Compile(t.Context(), llptx.Options{CPU: c.CPU, Jobs: 1}, llptx.Source{Name: c.Name, Data: text})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return result.Output
+	}
+	var first [][]byte
+	for _, c := range cases {
+		first = append(first, compile(c))
+	}
+	for i, c := range slices.Backward(cases) {
+		if !bytes.Equal(compile(c), first[i]) {
+			t.Errorf("%s gives other PTX after other compiles", c.Name)
 		}
 	}
 }

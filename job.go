@@ -70,6 +70,7 @@ func do(ctx context.Context, opts Options, goal goal, work func(*job) []byte) (r
 	for _, t := range j.run.Timings() {
 		result.Timings = append(result.Timings, Timing(t))
 	}
+	j.run.Finish()
 	return result, nil
 }
 

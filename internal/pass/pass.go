@@ -60,6 +60,13 @@ func Scratch[T any](c *Context) *T {
 	return made
 }
 
+// Lasting is [Scratch] that may go on to serve other runs, in which the same handles mean
+// other things. Growing scratch anew would be half of what a small compile allocates.
+type Lasting interface {
+	// ForgetModule drops all that is remembered from one function to the next.
+	ForgetModule()
+}
+
 // Dominators returns the dominator tree of f. It holds until a pass returns [Edges], or
 // [Context.Invalidate] is called, and its memory is reused after that.
 func (c *Context) Dominators(f *ir.Func) *analysis.Dominators {

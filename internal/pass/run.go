@@ -3,6 +3,7 @@ package pass
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/llptx/llptx/diag"
@@ -32,9 +33,33 @@ func (r *Run) Worker(worker int) *Context {
 	}
 	if r.workers[worker] == nil {
 		r.workers[worker] = &Context{Config: r.Config, Diags: r.Diags, run: r}
+		if spare, ok := spareScratch.Get().(*[]any); ok {
+			r.workers[worker].scratch = *spare
+		}
 	}
 	r.workers[worker].Invalidate()
 	return r.workers[worker]
+}
+
+// spareScratch holds the lasting scratch of workers whose runs have finished.
+var spareScratch sync.Pool // of *[]any
+
+// Finish ends a run that has succeeded, and leaves what is [Lasting] of its scratch to later ones.
+func (r *Run) Finish() {
+	for _, c := range slices.Backward(r.workers) { // the pool gives back the latest first
+		if c == nil {
+			continue
+		}
+		kept := slices.DeleteFunc(c.scratch, func(s any) bool {
+			lasting, ok := s.(Lasting)
+			if ok {
+				lasting.ForgetModule()
+			}
+			return !ok
+		})
+		spareScratch.Put(&kept)
+	}
+	r.workers = nil
 }
 
 // Stopped reports whether there has been an error, or the run has been cancelled.

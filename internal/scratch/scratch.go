@@ -16,7 +16,11 @@ func Extended[T any](s []T, n int) []T {
 	if len(s) >= n {
 		return s
 	}
-	return append(s, make([]T, n-len(s))...)
+	if cap(s) < n { // append would grow a long slice by only a quarter
+		return append(make([]T, 0, max(n, 2*cap(s))), s...)[:n]
+	}
+	clear(s[len(s):n])
+	return s[:n]
 }
 
 // Pop removes and returns the last element of a stack.

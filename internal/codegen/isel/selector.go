@@ -64,6 +64,9 @@ type selector struct {
 	call   intrinsicCall
 }
 
+// ForgetModule implements [pass.Lasting].
+func (s *selector) ForgetModule() { clear(s.shapes) }
+
 // Function returns the PTX of f, which must have been legalised. It reports what PTX cannot express.
 func Function(c *pass.Context, f *ir.Func, symbols *symbol.Table) Result {
 	s := pass.Scratch[selector](c)

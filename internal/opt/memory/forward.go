@@ -29,6 +29,9 @@ type Forwarder struct {
 	region  []ir.Block
 }
 
+// ForgetModule implements [pass.Lasting]. Each function starts afresh.
+func (*Forwarder) ForgetModule() {}
+
 // Forward starts a walk over f, in constant time.
 func Forward(c *pass.Context, f *ir.Func) *Forwarder {
 	fw := pass.Scratch[Forwarder](c)

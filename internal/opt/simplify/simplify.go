@@ -60,6 +60,9 @@ type simplifier struct {
 	changed  pass.Changed
 }
 
+// ForgetModule implements [pass.Lasting]. Each function starts afresh.
+func (*simplifier) ForgetModule() {}
+
 func (o options) run(c *pass.Context, f *ir.Func) pass.Changed {
 	s := pass.Scratch[simplifier](c)
 	s.options, s.f, s.c, s.folder, s.memory, s.changed = o, f, c, fold.For(f, c.Config), nil, pass.Nothing

@@ -51,6 +51,9 @@ type promoter struct {
 	debug    debugInfo
 }
 
+// ForgetModule implements [pass.Lasting]. Each function starts afresh.
+func (*promoter) ForgetModule() {}
+
 // local is an alloca that is being replaced.
 type local struct {
 	alloca ir.Value
