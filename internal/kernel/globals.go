@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -11,12 +12,21 @@ import (
 
 // PlaceVariables moves the variables that have no address space to the global one, since PTX
 // has no generic variables. Their users get a cast, which [InferSpaces] then sees through.
+// Internal variables there are aligned as far as their size suggests, as host compilers do: it
+// costs little, allows wider accesses, and C programs that point into packed structs count on it.
 var PlaceVariables = pass.Pass{Name: "place-variables", Module: placeVariables}
 
 func placeVariables(r *pass.Run, m *ir.Module) {
 	moved := make(map[*ir.Global]*ir.Global)
 	for _, old := range slices.Clone(m.Globals()) {
-		if old.Kind == ir.Variable && old.Space() == nvvm.Generic && !strings.HasPrefix(old.Name(), "llvm.") {
+		if old.Kind != ir.Variable || old.Space() > nvvm.Global || strings.HasPrefix(old.Name(), "llvm.") {
+			continue
+		}
+		if size := m.SizeOf(old.ValueType); old.Linkage.IsLocal() && size > 0 {
+			const widestAccess = 16
+			old.Align = max(old.Align, m.AlignOf(old.ValueType), ir.AlignTo(1<<bits.Len64(uint64(min(size, widestAccess)/2))))
+		}
+		if old.Space() == nvvm.Generic {
 			moved[old] = m.MoveToSpace(old, nvvm.Global)
 		}
 	}
