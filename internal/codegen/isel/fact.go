@@ -54,10 +54,13 @@ type facts struct {
 	factOf []uint32 // by register: an index into known
 	known  []fact   // the first says nothing
 	names  []abi.Name
+	// boundOnly has the index of each fact that gives only a width, unsigned or signed, since many registers share those.
+	boundOnly [2][64]uint32
 }
 
 func (fs *facts) reset() {
 	fs.factOf, fs.known, fs.names = fs.factOf[:0], append(fs.known[:0], fact{}), append(fs.names[:0], abi.Name{})
+	clear(fs.boundOnly[:])
 }
 
 // fact returns what is known of an operand, to read.
@@ -94,10 +97,17 @@ func (f fact) within(n int, signed bool) fact {
 
 // bounded notes that a register that has just been made is an extension of n bits.
 func (fs *facts) bounded(o ptx.Operand, n int, signed bool) ptx.Operand {
-	if n >= o.Class.Bits() {
+	if n >= min(o.Class.Bits(), 64) {
 		return o
 	}
-	return fs.note(o, fact{}.within(n, signed))
+	shared := &fs.boundOnly[btoi(signed)][n]
+	if fs.note(o, fact{}.within(n, signed)); *shared != 0 {
+		fs.known = fs.known[:len(fs.known)-1]
+	} else {
+		*shared = fs.factOf[o.Reg]
+	}
+	fs.factOf[o.Reg] = *shared
+	return o
 }
 
 // width returns the fewest low bits that o is known to be an extension of.

@@ -81,8 +81,8 @@ func Function(c *pass.Context, f *ir.Func, symbols *symbol.Table) Result {
 		for v := f.First(block); v != ir.NoValue; v = f.Next(v) {
 			s.inst, s.b.Loc = v, f.Inst(v).Loc
 			s.locals[v] = s.evaluate(v)
-			if s.arena.total > maxFunctionParts {
-				s.fail("the vectors and aggregates of this function have more than %d elements in all", maxFunctionParts).Help(keepInMemory)
+			if s.arena.total > maxFunctionParts || s.b.NumRegs() > ptx.MaxRegs {
+				s.fail("the function needs more than %d registers", ptx.MaxRegs).Help(keepInMemory)
 				return Result{}
 			}
 		}
@@ -113,7 +113,7 @@ func flushesSubnormals(g *ir.Global) bool {
 
 func (s *selector) print() []byte {
 	own := s.symbols.Of(s.f.Owner)
-	text := make([]byte, 0, s.b.SizeHint()+(len(own.Name)+48)*(2+s.f.NumParams()))
+	text := make([]byte, 0, s.b.Finish()+(len(own.Name)+56)*(4+s.f.NumParams()))
 	text = s.symbols.AppendHead(text, own, &s.signature, s.Target)
 	text = s.appendFrame(append(text, "{\n"...))
 	return append(s.b.AppendTo(text), "}\n"...)

@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"slices"
+
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
@@ -24,6 +26,7 @@ func (s *selector) survey() bool {
 	s.uses = scratch.Zeroed(s.uses, f.NumValues())
 	s.apartKnown = false
 	s.frame.reset()
+	insts, operands := f.NumParams(), 0
 	for _, block := range s.order {
 		for v := f.First(block); v != ir.NoValue; v = f.Next(v) {
 			in, args := f.Inst(v), f.Args(v)
@@ -39,9 +42,17 @@ func (s *selector) survey() bool {
 				}
 			}
 			s.collect(v, in.Op)
+			insts, operands = insts+1, operands+len(args)
 		}
 	}
+	s.reserve(insts+insts/4+len(s.incoming), operands)
 	return true
+}
+
+func (s *selector) reserve(insts, operands int) {
+	s.b.Reserve(insts, operands)
+	s.known, s.factOf = slices.Grow(s.known, insts/4), slices.Grow(s.factOf, insts)
+	s.arena.reserve(insts + operands/4)
 }
 
 func (s *selector) collect(v ir.Value, op ir.Op) {

@@ -29,12 +29,16 @@ type arena struct {
 
 func (a *arena) reset() { a.chunk, a.total = a.chunk[:0], 0 }
 
+func (a *arena) reserve(n int) {
+	if len(a.chunk)+n > cap(a.chunk) {
+		a.chunk = make([]ptx.Operand, 0, max(n, min(cap(a.chunk)*3/2, maxValueParts)))
+	}
+}
+
 // tuple returns room for n operands, which the caller must all set.
 func (s *selector) tuple(n int) []ptx.Operand {
 	a := &s.arena
-	if len(a.chunk)+n > cap(a.chunk) {
-		a.chunk = make([]ptx.Operand, 0, max(n, 128, min(2*cap(a.chunk), maxValueParts)))
-	}
+	a.reserve(n)
 	start := len(a.chunk)
 	a.chunk, a.total = a.chunk[:start+n], a.total+n
 	return a.chunk[start : start+n : start+n]

@@ -1,6 +1,7 @@
 package ptx
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/llptx/llptx/ir"
@@ -86,11 +87,10 @@ type register struct {
 	// merging registers receive a phi's values: they are written at the end of each predecessor
 	// of a block and read once at its start. All other registers are written once.
 	merging bool
-	digits  uint8
-	uses    int32
-	leader  Reg    // the register that it was merged into, or itself
-	web     int32  // one more than its index among the coalescer's webs
-	number  uint64 // the digits of its name
+	used    bool
+	leader  Reg // the register that it was merged into, or itself
+	// number is that in its name. Until then it is one more than its index among the coalescer's webs, or 0.
+	number int32
 }
 
 // Label is a basic block, counted from 0 in order of layout.
@@ -115,15 +115,30 @@ type Body struct {
 	preds  []Label
 	ties   [][2]Reg
 	suffix string
+	counts [numClasses]int32 // of the registers that are printed
+	// numerals has the text of each number that a register has had so far.
+	numerals []numeral
 
 	coalescer coalescer
 }
+
+// MaxRegs is the most registers that a body may have, since a name has at most seven digits.
+const MaxRegs = 9_999_999
+
+// NumRegs returns the number of registers so far.
+func (b *Body) NumRegs() int { return len(b.regs) - 1 }
 
 // Reset empties the body and keeps its memory. Labels will end in suffix.
 func (b *Body) Reset(suffix string) {
 	b.Text, b.refs, b.suffix, b.Loc = b.Text[:0], b.refs[:0], suffix, ir.NoMD
 	b.insts, b.regs = append(b.insts[:0], inst{}), append(b.regs[:0], register{})
 	b.blocks, b.preds, b.ties = b.blocks[:0], b.preds[:0], b.ties[:0]
+}
+
+// Reserve makes room for about so many instructions and operands, since growing costs more than selecting.
+func (b *Body) Reserve(insts, operands int) {
+	b.insts, b.regs = slices.Grow(b.insts, insts), slices.Grow(b.regs, insts)
+	b.refs, b.Text = slices.Grow(b.refs, insts+operands), slices.Grow(b.Text, 18*insts+5*operands)
 }
 
 // NewReg returns a register that is written once, before any instruction that reads it.

@@ -48,6 +48,7 @@ type coalescer struct {
 	webs        []web
 	occurrences []occurrence
 	copies      []int
+	segments    []segment
 	visits      int
 
 	liveUntil []point // by block, for the register at hand
@@ -55,13 +56,22 @@ type coalescer struct {
 	stack     []Label
 }
 
-func (c *coalescer) run(b *Body) {
+func (c *coalescer) run(b *Body, copies int) {
 	c.Body, c.webs, c.occurrences, c.copies = b, c.webs[:0], c.occurrences[:0], c.copies[:0]
 	c.visits, c.liveUntil = visitsPerInst*len(b.insts), scratch.Zeroed(c.liveUntil, len(b.blocks))
+	c.webs, c.occurrences = slices.Grow(c.webs, copies+copies/2), slices.Grow(c.occurrences, 4*copies)
 	c.findWebs()
 	c.findOccurrences()
+	c.segments = slices.Grow(c.segments, 2*len(c.webs))
+	pool := c.segments[:cap(c.segments)]
 	for i := range c.webs {
-		c.findSegments(&c.webs[i])
+		// Each web is built at the end of one pool, which it leaves only if it grows.
+		w := &c.webs[i]
+		w.segments = pool[:0]
+		if c.findSegments(w); cap(w.segments) == cap(pool) {
+			pool = pool[len(w.segments):]
+		}
+		w.segments = slices.Clip(w.segments)
 	}
 	for _, tie := range b.ties {
 		c.merge(c.webOf(tie[0]), c.webOf(tie[1]))
@@ -97,13 +107,11 @@ func (c *coalescer) findWebs() {
 }
 
 func (c *coalescer) addWeb(r Reg) {
-	if c.regs[r].web != 0 {
+	if c.regs[r].number != 0 {
 		return
 	}
-	c.webs = slices.Grow(c.webs, 1)[:len(c.webs)+1]
-	w := &c.webs[len(c.webs)-1]
-	*w = web{reg: r, value: r, segments: w.segments[:0]}
-	c.regs[r].web = int32(len(c.webs))
+	c.webs = append(c.webs, web{reg: r, value: r})
+	c.regs[r].number = int32(len(c.webs))
 }
 
 // webOf returns the web that has absorbed r.
@@ -112,7 +120,7 @@ func (c *coalescer) webOf(r Reg) *web {
 		c.regs[r].leader = c.regs[c.regs[r].leader].leader
 		r = c.regs[r].leader
 	}
-	return &c.webs[c.regs[r].web-1]
+	return &c.webs[c.regs[r].number-1]
 }
 
 func (c *coalescer) findOccurrences() {
@@ -122,7 +130,7 @@ func (c *coalescer) findOccurrences() {
 				continue
 			}
 			for _, r := range c.refsOf(i) {
-				if c.regs[r.reg].web != 0 {
+				if c.regs[r.reg].number != 0 {
 					c.addOccurrence(r, i, label)
 				}
 			}
@@ -131,7 +139,7 @@ func (c *coalescer) findOccurrences() {
 }
 
 func (c *coalescer) addOccurrence(r ref, i int, label Label) {
-	w, traits := &c.webs[c.regs[r.reg].web-1], c.insts[i].traits
+	w, traits := &c.webs[c.regs[r.reg].number-1], c.insts[i].traits
 	o := occurrence{at: point(2 * i), block: label, prev: w.last, isDef: r.isDef, value: r.reg}
 	if r.isDef && traits&Compound == 0 {
 		o.at++

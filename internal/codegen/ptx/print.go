@@ -2,15 +2,53 @@ package ptx
 
 import (
 	"encoding/binary"
+	"slices"
 	"strconv"
 )
 
-// AppendTo finishes the body, and appends its register declarations and instructions.
-func (b *Body) AppendTo(dst []byte) []byte {
-	if b.sweep() {
-		b.coalescer.run(b)
+// numeral is up to seven decimal digits, the first in the lowest byte, and their count in the highest.
+type numeral uint64
+
+// Finish drops and merges what it can, after which the body may only be printed. It returns a
+// number of bytes that [Body.AppendTo] needs at most.
+func (b *Body) Finish() (size int) {
+	if copies := b.sweep(); copies > 0 {
+		b.coalescer.run(b, copies)
 	}
-	dst = b.appendRegisters(dst)
+	b.counts = [numClasses]int32{}
+	for r := range b.regs {
+		if reg := &b.regs[r]; reg.used && reg.leader == Reg(r) {
+			b.counts[reg.class]++
+			reg.number = b.counts[reg.class]
+		}
+	}
+	most := int(slices.Max(b.counts[:]))
+	for b.numerals = slices.Grow(b.numerals, max(most+1-len(b.numerals), 0)); len(b.numerals) <= most; {
+		b.numerals = append(b.numerals, numeralOf(len(b.numerals)))
+	}
+	digits := int(b.numerals[most] >> 56)
+	for i := 1; i < len(b.insts); i++ {
+		if in, before := &b.insts[i], &b.insts[i-1]; in.traits&isDead == 0 {
+			size += int(in.text-before.text) + digits*int(in.refs-before.refs)
+		}
+	}
+	return size + 32*int(numClasses) + (16+len(b.suffix))*len(b.blocks)
+}
+
+func numeralOf(n int) numeral {
+	var text [8]byte
+	text[7] = byte(len(strconv.AppendInt(text[:0], int64(n), 10)))
+	return numeral(binary.LittleEndian.Uint64(text[:]))
+}
+
+// AppendTo appends the register declarations and instructions of a finished body.
+func (b *Body) AppendTo(dst []byte) []byte {
+	for c, count := range b.counts {
+		if count > 0 {
+			dst = append(append(append(dst, "\t.reg "...), Class(c).Untyped().String()...), ' ')
+			dst = append(strconv.AppendInt(append(append(dst, classes[c].prefix...), '<'), int64(count+1), 10), ">;\n"...)
+		}
+	}
 	for label, block := range b.blocks {
 		if block.targeted {
 			dst = append(b.appendLabel(dst, Label(label)), ":\n"...)
@@ -24,9 +62,6 @@ func (b *Body) AppendTo(dst []byte) []byte {
 	return dst
 }
 
-// SizeHint returns a number of bytes that [Body.AppendTo] is unlikely to exceed.
-func (b *Body) SizeHint() int { return 256 + len(b.Text) + 4*len(b.refs) + 16*len(b.blocks) }
-
 // blockEnd returns the instruction after the last of a block.
 func (b *Body) blockEnd(label Label) int {
 	if int(label)+1 < len(b.blocks) {
@@ -35,45 +70,27 @@ func (b *Body) blockEnd(label Label) int {
 	return len(b.insts)
 }
 
-// sweep drops the pure instructions whose results are unused, and reports whether any copy is
+// sweep drops the pure instructions whose results are unused, and counts the copies and ties that are
 // left. Results come before their uses, so one walk backwards finds all but those that feed a loop's phi.
-func (b *Body) sweep() (copies bool) {
+func (b *Body) sweep() (copies int) {
 	for i := len(b.insts) - 1; i > 0; i-- {
 		in, refs := &b.insts[i], b.refsOf(i)
 		live := in.traits&Kept != 0
-		for _, r := range refs {
-			live = live || r.isDef && (b.regs[r.reg].uses > 0 || b.regs[r.reg].merging)
+		for j := 0; j < len(refs) && !live; j++ {
+			live = refs[j].isDef && (b.regs[refs[j].reg].used || b.regs[refs[j].reg].merging)
 		}
 		if !live {
 			in.traits |= isDead
 			continue
 		}
-		copies = copies || in.traits&isCopy != 0
+		if in.traits&isCopy != 0 {
+			copies++
+		}
 		for _, r := range refs {
-			b.regs[r.reg].uses++
+			b.regs[r.reg].used = true
 		}
 	}
-	return copies || len(b.ties) > 0
-}
-
-// appendRegisters numbers the registers that are left, and declares them.
-func (b *Body) appendRegisters(dst []byte) []byte {
-	var counts [numClasses]int64
-	for r := range b.regs {
-		if reg := &b.regs[r]; reg.uses > 0 && reg.leader == Reg(r) {
-			counts[reg.class]++
-			for n := uint32(counts[reg.class]); n > 0; n /= 10 {
-				reg.number, reg.digits = reg.number<<8|uint64('0'+n%10), reg.digits+1
-			}
-		}
-	}
-	for c, count := range counts {
-		if count > 0 {
-			dst = append(append(append(dst, "\t.reg "...), Class(c).Untyped().String()...), ' ')
-			dst = append(strconv.AppendInt(append(append(dst, classes[c].prefix...), '<'), count+1, 10), ">;\n"...)
-		}
-	}
-	return dst
+	return copies + len(b.ties)
 }
 
 func (b *Body) appendInst(dst []byte, i int) []byte {
@@ -82,9 +99,9 @@ func (b *Body) appendInst(dst []byte, i int) []byte {
 		if r.silent {
 			continue
 		}
-		reg := &b.regs[b.regs[r.reg].leader]
-		dst = binary.LittleEndian.AppendUint64(append(dst, b.Text[from:r.at]...), reg.number)
-		dst, from = dst[:len(dst)-8+int(reg.digits)], r.at
+		digits := b.numerals[b.regs[b.regs[r.reg].leader].number]
+		dst = binary.LittleEndian.AppendUint64(append(dst, b.Text[from:r.at]...), uint64(digits))
+		dst, from = dst[:len(dst)-8+int(digits>>56)], r.at
 	}
 	return append(dst, b.Text[from:b.insts[i].text]...)
 }

@@ -3,6 +3,7 @@ package symbol
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -30,6 +31,10 @@ func (t *Table) NewVariable(s *Symbol, diags *diag.List) Variable {
 	}
 	if v.align == ir.NoAlign {
 		v.align = c.AlignOf(g.ValueType)
+	}
+	// Code from LLVM counts on the alignment that LLVM prefers, and C programs on what a host would give.
+	if g.Init != ir.NoValue && (g.Align == ir.NoAlign || g.Linkage.IsLocal() && v.Space() == nvvm.Global) {
+		v.align = max(v.align, ir.AlignTo(min(16, int64(1)<<bits.Len64(uint64(max(v.size, 1)-1)))))
 	}
 	if g.Init != ir.NoValue && s.Opaque == "" {
 		m := imager{Context: c, table: t}
