@@ -176,6 +176,8 @@ func (fs *Facts) Outcomes(x, y ir.Value, signed bool) ir.Outcomes {
 	}
 	for at, left := fs.latest[x], maxRelations; at != 0 && left > 0; at, left = fs.stack[at-1].earlier, left-1 {
 		switch known := &fs.stack[at-1]; {
+		case known.pred == ir.ULT && fs.At(y) == Exactly(-1), known.pred == ir.UGT && fs.f.IsZero(y):
+			possible &^= ir.Equal // nothing lies beyond an extreme
 		case known.other != y:
 		case sameOrder || known.pred.IsEquality() || known.pred.IsSigned() == signed:
 			possible &= known.pred.Outcomes()

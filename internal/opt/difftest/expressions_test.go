@@ -55,7 +55,7 @@ type expression struct {
 }
 
 var operations = strings.Fields(`add add sub sub mul udiv sdiv urem srem shl shl lshr ashr and and or or xor xor
-	icmp icmp icmp select select select cast cast cast not neg call logical`)
+	icmp icmp icmp select select select cast cast cast not neg call overflow`)
 
 func newExpression(seed uint64) *expression {
 	e := &expression{Rand: rand.New(rand.NewPCG(seed, 2))}
@@ -149,7 +149,7 @@ func (e *expression) compute(op string, t ir.Type, depth int) ir.Value {
 		from := choose(e, e.types[0], e.types[0], e.types[1])
 		x := e.operand(from, depth)
 		return e.Cast(choose(e, ir.ZExt, ir.SExt), e.Compare(choose(e, ir.EQ, ir.NE, ir.EQ+ir.Predicate(e.IntN(10)), ir.EQ+ir.Predicate(e.IntN(10))), x, e.second(from, depth)), t)
-	case "select", "logical":
+	case "select":
 		condition := e.operand(ir.I1, depth)
 		if f.Op(condition) == ir.ICmp && f.Type(f.Arg(condition, 0)) == t && e.IntN(2) == 0 {
 			arms := []ir.Value{f.Arg(condition, 0), choose(e, f.Arg(condition, 1), e.constant(t), e.Binary(ir.Sub, f.Zero(t), f.Arg(condition, 0)))}
@@ -160,6 +160,10 @@ func (e *expression) compute(op string, t ir.Type, depth int) ir.Value {
 	case "cast":
 		v := e.Resize(choose(e, ir.ZExt, ir.SExt), e.operand(choose(e, e.types[0], e.types[1], e.types[0], e.types[1], ir.I1), depth), t)
 		return e.flagged(v)
+	case "overflow":
+		id := ir.SAddOverflow + ir.Intrinsic(e.IntN(int(ir.UMulOverflow-ir.SAddOverflow+1)))
+		pair := e.Intrinsic(id, f.StructType(t, ir.I1), e.operand(t, depth), e.second(t, depth))
+		return e.Binary(ir.Add, e.Extract(pair, 0), e.Cast(ir.ZExt, e.Extract(pair, 1), t))
 	case "not":
 		return e.Not(e.operand(t, depth))
 	case "neg":

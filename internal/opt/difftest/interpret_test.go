@@ -61,6 +61,9 @@ func (m *machine) read(v ir.Value) word {
 		return m.values[v]
 	}
 	n, _ := m.f.IntValue(v)
+	if m.f.IsAggregate(m.f.Type(v)) {
+		n = int64(v) // a struct is held as the handle of a constant
+	}
 	return word{n, m.f.Op(v) == ir.Poison}
 }
 
@@ -180,7 +183,9 @@ func (m *machine) compute(v ir.Value) word {
 	for i, arg := range args {
 		if t := f.Type(arg); t == ir.Ptr && in.Op == ir.ICmp {
 			args[i] = f.Int(ir.I64, m.read(arg).n)
-		} else if arg.IsLocal() {
+		} else if f.IsAggregate(t) {
+			args[i] = ir.Value(m.read(arg).n)
+		} else if arg.IsLocal() || f.Op(arg) == ir.Undef {
 			args[i] = f.Int(t, m.read(arg).n)
 		}
 	}

@@ -70,6 +70,10 @@ func (s *simplifier) inferFlags(e term, width int) {
 		if !e.flags.Has(noWrap) {
 			proven = analysis.NoWrap(e.op, s.bounds(e.x), s.bounds(e.y), width)
 		}
+		if !(e.flags | proven).Has(nuw) && s.facts.Mention(e.x) {
+			proven |= flagsIf(e.op == ir.Sub && s.facts.Decide(ir.UGE, e.x, e.y) == ir.True ||
+				e.is(ir.Add) && e.c == 1 && s.facts.Decide(ir.NE, e.x, s.f.Int(e.t, -1)) == ir.True, nuw)
+		}
 	case ir.Or:
 		proven = flagsIf(s.bounds(e.x).Zero|s.bounds(e.y).Zero == ^uint64(0), ir.Disjoint)
 	case ir.LShr, ir.AShr:

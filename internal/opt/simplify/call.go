@@ -31,6 +31,7 @@ func (s *simplifier) call(v ir.Value) ir.Value {
 		if x := s.term(e.x); x.op == ir.FNeg || f.Intrinsic(e.x) == ir.FAbs || f.Intrinsic(e.x) == ir.CopySign {
 			return s.copyWith(v, 0, x.x)
 		}
+		return when(f.Op(e.x) == ir.UIToFP, e.x)
 	case ir.FMA, ir.FMulAdd:
 		return s.multiplyAdd(e, f.Arg(v, 2))
 	case ir.MinNum, ir.MaxNum, ir.Minimum, ir.Maximum:
@@ -123,18 +124,52 @@ func (s *simplifier) extreme(e term, id ir.Intrinsic, pred ir.Predicate) ir.Valu
 	return ir.NoValue
 }
 
-// checked makes plain arithmetic of an operation that saturates or reports overflow, if it cannot overflow.
+// checked makes plain arithmetic of an operation that saturates or reports overflow, if it
+// cannot overflow, or if one comparison of its operands tells when it does.
 func (s *simplifier) checked(e term, op ir.Op, signed bool, width int) ir.Value {
 	f, flag := s.f, wrapFlag(signed)
+	if e.x.IsConst() && op != ir.Sub {
+		e.x, e.y = e.y, e.x
+	}
 	if !analysis.NoWrap(op, s.bounds(e.x), s.bounds(e.y), width).Has(flag) &&
 		(op != ir.Sub || signed || s.facts.Decide(ir.UGE, e.x, e.y) != ir.True) {
-		return ir.NoValue
+		if f.Kind(e.t) != ir.StructKind {
+			return ir.NoValue
+		}
+		overflows := s.overflowTest(op, signed, e.x, e.y, width)
+		if overflows == ir.NoValue {
+			return ir.NoValue
+		}
+		return s.build.Insert(s.build.Insert(f.Poison(e.t), s.binary(op, 0, e.x, e.y), 0), overflows, 1)
 	}
 	result := s.binary(op, flag, e.x, e.y)
 	if f.Kind(e.t) != ir.StructKind {
 		return result
 	}
 	return s.build.Insert(f.Zero(e.t), result, 0)
+}
+
+// overflowTest returns the one comparison that says whether x op y overflows, or NoValue.
+func (s *simplifier) overflowTest(op ir.Op, signed bool, x, y ir.Value, width int) ir.Value {
+	all := analysis.Unbounded(width)
+	switch c, isConst := s.constant(y); {
+	case op == ir.Sub && !signed:
+		return s.compare(ir.ULT, x, y)
+	case !isConst || c == 0 || op == ir.Mul && signed:
+		return ir.NoValue
+	case op == ir.Mul:
+		return s.compareInt(ir.UGT, x, int64(analysis.LowBits(width)/(uint64(c)&analysis.LowBits(width))))
+	case !signed:
+		return s.compareInt(ir.UGT, x, ^c)
+	case op == ir.Add && c > 0:
+		return s.compareInt(ir.SGT, x, all.Max-c)
+	case op == ir.Add:
+		return s.compareInt(ir.SLT, x, all.Min-c)
+	case c > 0:
+		return s.compareInt(ir.SLT, x, all.Min+c)
+	default:
+		return s.compareInt(ir.SGT, x, all.Max+c)
+	}
 }
 
 // funnel simplifies a funnel shift by a constant.
@@ -157,6 +192,8 @@ func (s *simplifier) funnel(e term, left bool, width int) ir.Value {
 		return s.withInt(ir.Shl, 0, e.x, amount)
 	case f.IsZero(e.x):
 		return s.withInt(ir.LShr, 0, e.y, int64(width)-amount)
+	case !left:
+		return s.intrinsic(ir.FShl, e.x, e.y, f.Int(e.t, amount))
 	}
 	return ir.NoValue
 }

@@ -63,12 +63,22 @@ func (s *simplifier) skip(e term, mask uint64) ir.Value {
 	case ir.Or:
 		likeX, likeY = b.Zero|a.One, a.Zero|b.One
 	case ir.Add, ir.Sub:
-		mask = withCarries(mask)
+		if e.op == ir.Sub || !carryFree(a, b, bits.TrailingZeros64(mask)) {
+			mask = withCarries(mask)
+		} else {
+			mask = withCarries(mask) &^ (mask&-mask - 1)
+		}
 	}
 	if mask&^likeX == 0 {
 		return e.x
 	}
 	return when(mask&^likeY == 0 && e.op != ir.Sub, e.y)
+}
+
+// carryFree reports whether a sum never carries out of its n low bits.
+func carryFree(a, b analysis.Bounds, n int) bool {
+	low := analysis.LowBits(min(n, 63))
+	return ^a.Zero&low+^b.Zero&low <= low
 }
 
 // withCarries adds the bits that can carry into those of mask.

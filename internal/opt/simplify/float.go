@@ -127,7 +127,7 @@ func (s *simplifier) floatComparison(e term) ir.Value {
 			return s.emit(ir.Inst{Op: ir.FCmp, Pred: e.pred, Flags: e.flags, Type: e.t}, x.x, y)
 		}
 	}
-	return ir.NoValue
+	return s.decideFloat(e)
 }
 
 // floatExtreme turns a select of the lesser or greater of two numbers into a minimum or maximum.

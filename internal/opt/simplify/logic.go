@@ -30,8 +30,21 @@ func (s *simplifier) logic(e term, width int) ir.Value {
 		return s.cast(x.op, s.binary(e.op, 0, x.x, y.x), e.t)
 	case x.is(ir.And) && y.hasConst && x.x == y.x:
 		return s.binary(ir.And, 0, x.x, s.binary(e.op, 0, x.y, y.y))
+	case x.op == ir.And && e.op != ir.And:
+		return s.factor(e, x, y)
 	}
 	return ir.NoValue
+}
+
+// factor takes out the operand that x and y share, where their operation distributes over that of e.
+func (s *simplifier) factor(e, x, y term) ir.Value {
+	if y.other(x.x) == ir.NoValue {
+		x.x, x.y = x.y, x.x
+	}
+	if y.other(x.x) == ir.NoValue || !s.once(x.v) || !s.once(y.v) {
+		return ir.NoValue
+	}
+	return s.binary(x.op, 0, s.binary(e.op, 0, x.y, y.other(x.x)), x.x)
 }
 
 // worthNarrowing reports whether values of the type of v fill a predicate or a register.

@@ -95,7 +95,7 @@ func (s *simplifier) newPhi(beside ir.Value, t ir.Type) ir.Value {
 	return phi
 }
 
-// intoPhi is intoChoice for operand at of v, which is a phi.
+// intoPhi is intoChoice for operand at of v, which is a phi. An incoming value may also be one that v undoes.
 func (s *simplifier) intoPhi(v ir.Value, at int) ir.Value {
 	f := s.f
 	phi := f.Arg(v, at)
@@ -105,12 +105,21 @@ func (s *simplifier) intoPhi(v ir.Value, at int) ir.Value {
 	s.values = s.values[:0]
 	for _, arg := range f.Args(phi) {
 		folded := s.foldWith(v, at, arg)
+		if undoesCast(f.Op(v), f.Op(arg)) && f.Type(f.Arg(arg, 0)) == f.Type(v) {
+			folded = f.Arg(arg, 0)
+		}
 		if folded == ir.NoValue {
 			return ir.NoValue
 		}
 		s.values = append(s.values, folded)
 	}
 	return s.newPhi(phi, f.Type(v))
+}
+
+// undoesCast reports whether a conversion back to the original type gives the original value.
+func undoesCast(back, forth ir.Op) bool {
+	return back == ir.Trunc && (forth == ir.ZExt || forth == ir.SExt) || back == ir.FPTrunc && forth == ir.FPExt ||
+		back == ir.BitCast && forth == ir.BitCast
 }
 
 // maxSplitMembers bounds the aggregates whose phis are split.

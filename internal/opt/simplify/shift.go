@@ -80,6 +80,10 @@ func (s *simplifier) shiftRight(e, x term, width int) ir.Value {
 	if x.is(ir.Mul) && x.flags.Has(wrapFlag(signed)) && x.c > 0 && int64(analysis.Exactly(x.c).TrailingZeros()) >= e.c {
 		return s.withInt(ir.Mul, wrapFlag(signed), x.x, x.c>>e.c)
 	}
+	// Unrolled indices, such as (8*t + 3) >> 5, then share their variable part.
+	if sum := s.sum(e.x); sum.is(ir.Add) && sum.flags.Has(wrapFlag(signed)) && sum.c > 0 && carryFree(s.bounds(sum.x), s.bounds(sum.y), int(e.c)) {
+		return s.withInt(ir.Add, wrapFlag(signed), s.withInt(e.op, 0, sum.x, e.c), sum.c>>e.c)
+	}
 	all := analysis.LowBits(width)
 	return s.narrowOperand(e, all<<e.c&all, width)
 }

@@ -275,16 +275,31 @@ func (s *simplifier) substituteKnown(v ir.Value) {
 
 func (s *simplifier) knownHere(v ir.Value) ir.Value {
 	f := s.f
-	if s.facts.Mention(v) {
-		if b := s.bounds(v); b.IsConst() {
-			return f.Int(f.Type(v), b.Min)
+	if !v.IsLocal() {
+		return v
+	}
+	if known := s.fixed(v); known != ir.NoValue {
+		return known
+	}
+	switch op := f.Op(v); op {
+	case ir.ZExt, ir.SExt:
+		if known := s.fixed(f.Arg(v, 0)); known != ir.NoValue {
+			return s.folder.Cast(op, known, f.Type(v))
 		}
-	} else if v.IsLocal() && f.Op(v) == ir.Select && s.facts.Mention(f.Arg(v, 0)) && s.once(v) {
-		if b := s.bounds(f.Arg(v, 0)); b.IsConst() {
-			return f.Arg(v, 2+int(b.Min))
+	case ir.Select:
+		if known := s.fixed(f.Arg(v, 0)); known != ir.NoValue && s.once(v) {
+			return s.arm(f.Arg(v, 0), known == ir.True, v)
 		}
 	}
 	return v
+}
+
+// fixed returns the constant that the conditions here make v, or NoValue.
+func (s *simplifier) fixed(v ir.Value) ir.Value {
+	if !s.facts.Mention(v) || !s.bounds(v).IsConst() {
+		return ir.NoValue
+	}
+	return s.f.Int(s.f.Type(v), s.bounds(v).Min)
 }
 
 // define finds the bounds of an integer, and returns the constant that it is if they leave one.
