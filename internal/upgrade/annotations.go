@@ -28,15 +28,15 @@ func upgradeAnnotations(m *ir.Module, diags *diag.List) {
 	seen := make(map[string]bool)
 	a := annotation{Module: m, diags: diags, slots: make(map[*ir.Global][]ir.AttrSet)}
 	for _, md := range nodes {
-		a.node, a.target = m.MDNode(md), annotated(m, md)
-		content = content[:0]
-		for _, field := range a.node.Fields {
-			content = binary.LittleEndian.AppendUint32(content, uint32(field.Ref))
-		}
-		if a.target == nil || seen[string(content)] {
+		if a.node, a.target = m.MDNode(md), annotated(m, md); a.target == nil {
 			continue
 		}
-		if rest := a.upgrade(); len(rest) > 1 {
+		rest := a.upgrade()
+		content = content[:0]
+		for _, field := range rest {
+			content = binary.LittleEndian.AppendUint32(content, uint32(field.Ref))
+		}
+		if len(rest) > 1 && !seen[string(content)] {
 			seen[string(content)] = true
 			kept = append(kept, m.NewMD(ir.MDNode{Kind: ir.MDTuple, Pos: a.node.Pos, Fields: rest}))
 		}

@@ -109,7 +109,18 @@ func (v *verifier) checkFunction(g *ir.Global) bool {
 		v.errorf("@%s has type %s, which only an intrinsic can have", g.Name(), v.spell(g.ValueType)).Help("remove the token or metadata")
 		return false
 	}
-	return v.checkAttrs(g.Attrs, g.ValueType, params)
+	return v.checkAttrs(g.Attrs, g.ValueType, params) && (g.Conv != ir.PTXKernel || v.checkKernelParams(g, params))
+}
+
+func (v *verifier) checkKernelParams(g *ir.Global, params []ir.Type) bool {
+	for i, t := range params {
+		if t != ir.Ptr && g.HasAttr(ir.ParamSlot(i), ir.AttrByVal) {
+			v.errorf("parameter %d of the kernel @%s is byval, so it cannot have type %s", i+1, g.Name(), v.spell(t)).
+				Help("make it a generic pointer, and cast it in the kernel")
+			return false
+		}
+	}
+	return true
 }
 
 func (v *verifier) checkVariable(g *ir.Global) bool {
