@@ -35,11 +35,15 @@ func threeWayCompare(b *lower.Builder, v ir.Value) ir.Value {
 // direction that the sign of y rules out.
 func signedSum(b *lower.Builder, op ir.Op, x, y ir.Value) (sum, overflows ir.Value) {
 	sum = b.Binary(op, x, y)
-	fell := lower.Pick(op == ir.Add, ir.SLT, ir.SGT)
-	if b.F.Op(y) == ir.ConstInt {
-		return sum, b.Compare(lower.Pick(b.F.BigValue(y, true).Sign() < 0, fell.Inverse(), fell), sum, x)
+	wrongWay := lower.Pick(op == ir.Add, ir.SLT, ir.SGT)
+	switch t := b.F.Type(x); {
+	case b.F.Op(y) == ir.ConstInt:
+		return sum, b.Compare(lower.Pick(b.F.BigValue(y, true).Sign() < 0, wrongWay.Inverse(), wrongWay), sum, x)
+	case t == ir.I32 || t == ir.I64:
+		return sum, b.Xor(b.Compare(wrongWay, sum, x), b.IsNegative(y))
 	}
-	return sum, b.Xor(b.Compare(fell, sum, x), b.IsNegative(y))
+	// At other widths a comparison costs more than reading the same from the three signs.
+	return sum, b.IsNegative(b.And(b.Xor(sum, x), b.Xor(lower.Pick(op == ir.Add, sum, x), y)))
 }
 
 func checkedSum(b *lower.Builder, v ir.Value) ir.Value {
@@ -57,6 +61,14 @@ func checkedSum(b *lower.Builder, v ir.Value) ir.Value {
 // checkedProduct overflows if the upper half of the product does more than extend the lower.
 func checkedProduct(b *lower.Builder, v ir.Value) ir.Value {
 	signed, x, y := isSigned(b.F.Intrinsic(v)), b.F.Arg(v, 0), b.F.Arg(v, 1)
+	if t := b.F.Type(x); t != ir.I32 && t != ir.I64 {
+		product := b.MulWide(x, y, signed)
+		low := b.Convert(product, t, false)
+		if !signed {
+			return b.Pair(low, b.CompareInt(ir.NE, b.Shift(ir.LShr, product, b.Width(x)), 0))
+		}
+		return b.Pair(low, b.Compare(ir.NE, product, b.Convert(low, b.F.Type(product), true)))
+	}
 	low, extension := b.Mul(x, y), b.Like(x, 0)
 	if signed {
 		extension = b.Shift(ir.AShr, low, b.Width(x)-1)

@@ -14,6 +14,8 @@ const (
 	maxStraight = 32
 	// batchBytes is how much a copy loads before it stores, to overlap latencies at a bounded cost in registers.
 	batchBytes = 64
+	// loopAccesses is the most that one round of a loop over a known length stores.
+	loopAccesses = 8
 	// maxHeldBytes is the size up to which a memmove loads everything before it stores.
 	maxHeldBytes = 128
 )
@@ -51,9 +53,9 @@ func transferMemory(b *lower.Builder, v ir.Value) ir.Value {
 	size, known := f.UintValue(length)
 	switch small := known && size/uint64(unit) <= maxStraight; {
 	case small && !overlaps:
-		t.straight(0, int64(size), unit, batchBytes)
+		t.straight(t.Like(length, 0), int64(size), unit, batchBytes)
 	case small && size <= maxHeldBytes:
-		t.straight(0, int64(size), unit, maxHeldBytes)
+		t.straight(t.Like(length, 0), int64(size), unit, maxHeldBytes)
 	case overlaps:
 		t.eitherWay(length, t.divisor(length, unit))
 	default:
@@ -71,46 +73,61 @@ func mayOverlap(a, b ir.AddrSpace) bool {
 	return within || around || !certain || !alsoCertain
 }
 
-// straight transfers the bytes from start to end, of which start is a multiple of unit.
-func (t *transfer) straight(start, end, unit, batch int64) {
+// straight transfers size bytes from an offset, which is a multiple of unit. It loads batch bytes at a time.
+func (t *transfer) straight(offset ir.Value, size, unit, batch int64) {
 	type piece struct {
-		offset int64
-		value  ir.Value
+		place int64
+		value ir.Value
 	}
+	if size == 0 {
+		return
+	}
+	known, isConstant := t.F.IntValue(offset)
+	if !isConstant {
+		known = unit
+	}
+	to, toAlign := t.at(t.to, offset), t.toAlign.At(known)
+	from, fromAlign := t.at(t.from, offset), t.fromAlign.At(known)
 	pieces := make([]piece, 0, maxStraight)
-	for offset := start; offset < end; {
-		for unit > end-offset {
+	for place := int64(0); place < size; {
+		for unit > size-place {
 			unit /= 2
 		}
-		var address ir.Value
-		if t.from != ir.NoValue {
-			address = t.Offset(t.from, offset)
-		}
-		pieces = append(pieces, piece{offset, t.fetch(address, t.fromAlign.At(offset), unit)})
-		if offset += unit; offset == end || offset-pieces[0].offset >= batch {
+		pieces = append(pieces, piece{place, t.fetch(t.at(from, t.Like(offset, place)), fromAlign.At(place), unit)})
+		if place += unit; place == size || place-pieces[0].place >= batch {
 			for _, p := range pieces {
-				t.mark(t.Store(p.value, t.Offset(t.to, p.offset), t.toAlign.At(p.offset)))
+				t.mark(t.Store(p.value, t.Offset(to, p.place), toAlign.At(p.place)))
 			}
 			pieces = pieces[:0]
 		}
 	}
 }
 
-// forwards transfers as many whole units as there are, and then the rest.
+// at returns the address at an offset from base, or NoValue for the source of a memset.
+func (t *transfer) at(base, offset ir.Value) ir.Value {
+	if base == ir.NoValue || t.F.IsZero(offset) {
+		return base
+	}
+	return t.GEP(ir.InBounds, ir.I8, base, t.Convert(offset, t.F.IndexType(t.F.Type(base)), false))
+}
+
+// forwards transfers as many whole rounds of a loop as there are, and then the rest.
 func (t *transfer) forwards(length ir.Value, unit int64) {
 	zero := t.Like(length, 0)
 	if size, known := t.F.IntValue(length); known {
-		t.loop(zero, t.Like(length, size&-unit), t.Like(length, unit), unit)
-		t.straight(size&-unit, size, unit, batchBytes)
+		round := min(unit*loopAccesses, batchBytes)
+		whole := t.Like(length, size&-round)
+		t.loop(zero, whole, t.Like(length, round), round, unit, rolled)
+		t.straight(whole, size&(round-1), unit, batchBytes)
 		return
 	}
 	if t.divisor(length, unit) == unit {
-		t.loop(zero, length, t.Like(length, unit), unit)
+		t.loop(zero, length, t.Like(length, unit), unit, unit, !rolled)
 		return
 	}
 	whole := t.BinaryInt(ir.And, length, -unit)
-	t.loop(zero, whole, t.Like(length, unit), unit)
-	t.loop(whole, length, t.Like(length, 1), 1)
+	t.loop(zero, whole, t.Like(length, unit), unit, unit, !rolled)
+	t.loop(whole, length, t.Like(length, 1), 1, 1, rolled)
 }
 
 // eitherWay moves a whole number of units, from the end if the destination is the higher.
@@ -121,29 +138,32 @@ func (t *transfer) eitherWay(length ir.Value, unit int64) {
 	}
 	backwards, back := t.Freeze(t.Compare(ir.UGT, to, from)), t.Like(length, -unit)
 	start := t.Select(backwards, t.Add(length, back), t.Like(length, 0))
-	t.loop(start, t.Select(backwards, back, length), t.Select(backwards, back, t.Like(length, unit)), unit)
+	t.loop(start, t.Select(backwards, back, length), t.Select(backwards, back, t.Like(length, unit)), unit, unit, !rolled)
 }
 
-// loop transfers a unit at each offset from start up to, but not at, end.
-func (t *transfer) loop(start, end, step ir.Value, unit int64) {
+// rolled marks a loop that is short or already unrolled, and that ptxas would unroll many times more.
+const rolled = true
+
+// loop transfers size bytes at each offset from start up to, but not at, end.
+func (t *transfer) loop(start, end, step ir.Value, size, unit int64, keepRolled bool) {
+	f := t.F
 	if t.from == ir.NoValue {
 		t.fill(unit) // once, outside the loop
 	}
 	runs := ir.Bool(start != end)
-	if t.F.Op(start) != ir.ConstInt || t.F.Op(end) != ir.ConstInt {
-		runs = t.Compare(ir.NE, start, end)
+	if f.Op(start) != ir.ConstInt || f.Op(end) != ir.ConstInt {
+		runs = t.Compare(ir.NE, end, start)
 	}
 	t.If(runs, ir.NoValue, func() ir.Value {
-		offset, align := start, ir.AlignTo(unit)
-		t.Loop(func() ir.Value {
-			var address ir.Value
-			if t.from != ir.NoValue {
-				address = t.GEP(ir.InBounds, ir.I8, t.from, t.Convert(offset, t.F.IndexType(t.F.Type(t.from)), false))
-			}
-			t.mark(t.Store(t.fetch(address, align, unit), t.GEP(ir.InBounds, ir.I8, t.to, offset), align))
+		offset := start
+		latch := t.Loop(func() ir.Value {
+			t.straight(offset, size, unit, size)
 			offset = t.Add(offset, step)
 			return t.Compare(ir.NE, offset, end)
 		}, &offset)
+		if keepRolled {
+			f.Attach(latch, ir.AttachLoop, f.WithoutUnrolling(ir.NoMD))
+		}
 		return ir.NoValue
 	})
 }

@@ -39,6 +39,8 @@ func divideByConstant(b *lower.Builder, v ir.Value) ir.Value {
 		q = unsignedQuotient(b, b.Convert(x, lower.Holder(f, f.Bits(t)), false), d, used)
 	}
 	switch q = b.Convert(q, t, false); {
+	case isRemainder(op) && isPowerOfTwo(d):
+		return b.Sub(x, b.Shift(ir.Shl, q, d.BitLen()-1))
 	case isRemainder(op): // whose sign does not depend on the divisor's
 		return b.Add(x, b.Mul(q, f.BigInt(t, d.Neg(d))))
 	case negative:

@@ -158,18 +158,22 @@ func (b *Builder) NVVM(name string, result ir.Type, args ...ir.Value) ir.Value {
 	return b.Call(b.F.Module().Declare(nvvm.Prefix+name, b.F.FuncType(result, params, false)), args...)
 }
 
+// MulWide returns the full product of two integers, in the [Holder] of twice their width.
+func (b *Builder) MulWide(x, y ir.Value, signed bool) ir.Value {
+	double := Holder(b.F, 2*b.Width(x))
+	return b.Mul(b.Convert(x, double, signed), b.Convert(y, double, signed))
+}
+
 // MulHigh returns the upper half of the full product of two integers.
 func (b *Builder) MulHigh(x, y ir.Value, signed bool) ir.Value {
-	t, bits := b.F.Type(x), b.Width(x)
-	switch {
-	case t == ir.I32:
+	t := b.F.Type(x)
+	switch t {
+	case ir.I32:
 		return b.NVVM(Pick(signed, "mulhi.i", "mulhi.ui"), t, x, y)
-	case t == ir.I64:
+	case ir.I64:
 		return b.NVVM(Pick(signed, "mulhi.ll", "mulhi.ull"), t, x, y)
 	}
-	double := Holder(b.F, 2*bits)
-	product := b.Mul(b.Convert(x, double, signed), b.Convert(y, double, signed))
-	return b.Convert(b.Shift(ir.LShr, product, bits), t, false)
+	return b.Convert(b.Shift(ir.LShr, b.MulWide(x, y, signed), b.Width(x)), t, false)
 }
 
 // Slot returns a new stack slot of the function.

@@ -67,8 +67,8 @@ func (b *Builder) Bypass(v, condition ir.Value, instead func() ir.Value) ir.Valu
 
 // Loop runs the code that body writes at least once, and again while the condition that it
 // returns holds. Each of vars holds its first value on entry. The body reads and assigns
-// them like variables, and afterwards they hold their last values.
-func (b *Builder) Loop(body func() (again ir.Value), vars ...*ir.Value) {
+// them like variables, and afterwards they hold their last values. Loop returns the branch back.
+func (b *Builder) Loop(body func() (again ir.Value), vars ...*ir.Value) (latch ir.Value) {
 	f, resume := b.F, b.at
 	head, exit := b.split()
 	header := f.NewBlockAfter(head)
@@ -81,13 +81,14 @@ func (b *Builder) Loop(body func() (again ir.Value), vars ...*ir.Value) {
 		f.AddCase(phis[i], *v, head)
 		*v = phis[i]
 	}
-	latch := b.CondBr(ir.True, header, exit)
+	latch = b.CondBr(ir.True, header, exit)
 	b.MoveBefore(latch)
 	f.SetArg(latch, 0, body())
 	for i, v := range vars {
 		f.AddCase(phis[i], *v, f.BlockOf(latch))
 	}
 	b.MoveBefore(resume)
+	return latch
 }
 
 // split cuts the block at the builder's place, and leaves the builder at the open end of head.

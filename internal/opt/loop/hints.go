@@ -1,8 +1,6 @@
 package loop
 
 import (
-	"strings"
-
 	"github.com/llptx/llptx/ir"
 )
 
@@ -49,18 +47,4 @@ func (e *editor) hints() hints {
 	}
 	h.disable = h.disable || h.count == 1 || onlyForced && !h.asked()
 	return h
-}
-
-// withoutUnrolling returns loop metadata like old that forbids unrolling, by ptxas too.
-func withoutUnrolling(f *ir.Func, old ir.MD) ir.MD {
-	self := f.ReserveMD(1)
-	fields := []ir.MDField{{Ref: self}}
-	for _, field := range f.MDNode(old).Fields {
-		if field.Ref != old && !strings.HasPrefix(f.MDText(f.MDOperand(field.Ref, 0)), unrollPrefix) {
-			fields = append(fields, field)
-		}
-	}
-	fields = append(fields, ir.MDField{Ref: f.MDTuple(f.MDString(unrollDisable))})
-	f.DefineMD(self, ir.MDNode{Kind: ir.MDTuple, Distinct: true, Fields: fields})
-	return self
 }

@@ -49,7 +49,7 @@ func (e *editor) widen(room *int) bool {
 	}
 	again := h.node
 	if h.asked() {
-		again = withoutUnrolling(e.f, h.node)
+		again = e.f.WithoutUnrolling(h.node)
 	}
 	// A remainder loop would split the threads that reach a convergent operation in one iteration.
 	b, counted := e.runtimeBound(m)
@@ -185,7 +185,7 @@ func (e *editor) unrollWithRemainder(count int, b bound, m body, hints ir.MD) {
 	if count == 2 {
 		u.iterate(test.leave())
 	} else {
-		u.copyLoop(1, trips{}, withoutUnrolling(f, hints))
+		u.copyLoop(1, trips{}, f.WithoutUnrolling(hints))
 	}
 	u.finish()
 }
