@@ -73,10 +73,10 @@ func (o *optimizer) removeMarkers(uses []ir.Value) {
 	}
 }
 
-// mirrorsConstant reports whether a copy of a constant variable is all that writes a local.
+// mirrorsConstant reports whether a copy of a constant variable or parameter is all that writes a local.
 func (o *optimizer) mirrorsConstant(call ir.Value) bool {
 	f, local, original := o.f, o.aliases.OfArg(call, 0), o.f.Arg(call, 1)
-	if !original.IsConst() || !o.aliases.IsConstant(o.aliases.Address(original)) {
+	if f.IsInst(original) || !o.aliases.IsConstant(o.aliases.Address(original)) {
 		return false
 	}
 	local = local.Plain()

@@ -56,7 +56,7 @@ func (fw *Forwarder) Visit(v ir.Value) ir.Value {
 	}
 	effects := analysis.EffectsOf(f, v)
 	plain := !effects.Has(analysis.Ordered)
-	if !effects.Has(analysis.Writes) && (!plain || f.Op(v) != ir.Load) {
+	if !effects.Has(analysis.Reads | analysis.Writes) {
 		return ir.NoValue
 	}
 	if fw.pending != nil {
@@ -76,7 +76,12 @@ func (fw *Forwarder) Visit(v ir.Value) ir.Value {
 	case plain && (isFill(f, v) || isCopy(f, v)):
 		fw.transfer(v, at)
 	default:
-		fw.addWrite(at.block, write{inst: v})
+		if op == ir.Call {
+			fw.passOriginals(v, at)
+		}
+		if effects.Has(analysis.Writes) {
+			fw.addWrite(at.block, write{inst: v})
+		}
 	}
 	return ir.NoValue
 }
