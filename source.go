@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/llptx/llptx/internal/bitcode"
 	"github.com/llptx/llptx/internal/link"
 	"github.com/llptx/llptx/ir"
 )
@@ -18,6 +19,15 @@ type Source struct {
 	// Module, if set, stands in for Data. Compiling it uses it up, and all modules of one
 	// call must share an [ir.Context].
 	Module *ir.Module
+
+	index *bitcode.Index
+}
+
+// Indexed returns s for use in [Options.Libs] of many calls: the first that needs a bitcode
+// library finds where its functions are, and the others reuse that. Data must then never change.
+func (s Source) Indexed() Source {
+	s.index = new(bitcode.Index)
+	return s
 }
 
 // ReadFile returns the IR in a file.
@@ -27,7 +37,7 @@ func ReadFile(path string) (Source, error) {
 }
 
 func (s Source) as(role link.Role) link.Source {
-	return link.Source{Name: s.Name, Data: s.Data, Module: s.Module, Role: role}
+	return link.Source{Name: s.Name, Data: s.Data, Index: s.index, Module: s.Module, Role: role}
 }
 
 // FindLibdevice returns the path of NVIDIA's math library. It looks under CUDA_HOME,

@@ -9,10 +9,7 @@ package bitcode
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
-	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/llptx/llptx/diag"
@@ -35,17 +32,12 @@ func Is(data []byte) bool {
 // change after [Read].
 type reader struct {
 	*ir.Context
-	stream
 	outline
 	module    *ir.Module
 	file      *diag.File
 	diags     *diag.List
 	keepNames bool
 	isLazy    bool // it belongs to a [Library]
-
-	producer  string
-	hasStrtab bool
-	strtab    string
 
 	types       []typeEntry
 	attrLists   []attrList
@@ -64,83 +56,24 @@ type reader struct {
 // It returns nil after reporting an error.
 func Read(c *ir.Context, file *diag.File, diags *diag.List, keepNames bool) *ir.Module {
 	r := &reader{Context: c, file: file, diags: diags, keepNames: keepNames}
-	if !r.read() {
+	if !r.read(nil) {
 		return nil
 	}
 	r.module.RemoveGlobals(func(g *ir.Global) bool { return debugRecordKind(g) >= 0 })
 	return r.module
 }
 
-func (r *reader) read() (ok bool) {
+func (r *reader) read(index *Index) (ok bool) {
 	r.file.Binary = true
 	r.module = r.NewModule()
-	r.module.Pos, r.module.SourceName = r.file.Pos(0), r.file.Name
+	r.module.Pos = r.file.Pos(0)
 	defer func() { r.report(recover(), r.module.Pos, "") }()
-	r.stream.data = unwrap(r.file.Data)
-	r.readFile()
+	if !index.recall(&r.outline) {
+		r.outline.read(r.file.Data)
+		index.remember(&r.outline)
+	}
+	r.readModule()
 	return true
-}
-
-// unwrap returns the stream inside a wrapper header, or data itself if it has none.
-func unwrap(data []byte) []byte {
-	if !bytes.HasPrefix(data, []byte(wrapperMagic)) {
-		return data
-	}
-	const headerSize = 20
-	check(len(data) >= headerSize, "its wrapper header is cut short")
-	offset, size := uint64(binary.LittleEndian.Uint32(data[8:])), uint64(binary.LittleEndian.Uint32(data[12:]))
-	check(offset+size <= uint64(len(data)), "it is shorter than its wrapper header says")
-	return data[offset : offset+size]
-}
-
-// readFile reads the top-level blocks. The module comes last, since its names follow it.
-func (r *reader) readFile() {
-	check(bytes.HasPrefix(r.stream.data, []byte(magic)), "it does not start with the magic number")
-	const leastBlock = 12 * 8 // what is shorter is padding
-	top := r.enter(span{start: uint64(len(magic)) * 8, end: uint64(len(r.stream.data)) * 8, id: numBlockIDs, idWidth: 2})
-	var module *span
-	for top.pos+leastBlock <= top.end {
-		id := top.fixed(top.idWidth)
-		if id == endBlock && module != nil {
-			break // padded with zeros
-		}
-		check(id == enterBlock, "it has a record outside any block")
-		block := top.subBlock()
-		switch inner := r.enter(block); {
-		case block.id == identificationBlock:
-			r.readIdentification(&inner)
-		case block.id == moduleBlock && module != nil:
-			unsupported("a file of several modules")
-		case block.id == moduleBlock:
-			module = &block
-		case block.id == strtabBlock:
-			for rec := range inner.records() {
-				r.strtab = string(rec.blob)
-			}
-		}
-	}
-	check(module != nil, "it holds no module")
-	r.readModule(*module)
-}
-
-func (r *reader) readIdentification(block *cursor) {
-	const producerCode, epochCode, longestProducer = 1, 2, 80
-	for rec := range block.records() {
-		switch rec.code {
-		case producerCode:
-			r.producer = text(rec.ops[:min(len(rec.ops), longestProducer)])
-			if version, ok := strings.CutPrefix(r.producer, "LLVM"); ok {
-				major, _, _ := strings.Cut(version, ".")
-				if n, _ := strconv.Atoi(major); n > newestLLVM {
-					panic(fault{kind: tooNew})
-				}
-			}
-		case epochCode:
-			if rec.op(0) != 0 {
-				panic(fault{kind: tooNew})
-			}
-		}
-	}
 }
 
 // fault is why a file cannot be read. Decoding stops by panicking with one, which keeps

@@ -102,9 +102,10 @@ func TestWrapper(t *testing.T) {
 }
 
 func TestLibraryDeclaresOnDemand(t *testing.T) {
-	for _, name := range []string{"library.7.bc", "library.22.bc"} {
+	indices := map[string]*bitcode.Index{"library.7.bc": {}}
+	for _, name := range []string{"library.22.bc", "library.7.bc", "library.7.bc"} { // the last from its index
 		var diags diag.List
-		lib := bitcode.ReadLibrary(ir.NewContext(), diags.AddFile(name, readFile(t, name)), &diags, false)
+		lib := bitcode.ReadLibrary(ir.NewContext(), diags.AddFile(name, readFile(t, name)), indices[name], &diags, false)
 		if lib == nil {
 			t.Fatal(diags.Err())
 		}

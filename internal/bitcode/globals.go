@@ -172,7 +172,9 @@ func (r *reader) setCommonProperties(g *ir.Global, rec *record) (rare ir.RarePro
 	g.Linkage = linkageOf(rec)
 	g.Align = alignment(get(at.align))
 	g.Section = optional(r.sections, get(at.section), "section")
-	g.Comdat = optional(r.comdats, get(at.comdat), "comdat")
+	if number := get(at.comdat); number != 0 {
+		g.Comdat = pick(r.comdats, number-1, "comdat")
+	}
 	check(get(at.visibility) <= uint64(ir.Protected) && get(at.unnamedAddr) <= uint64(ir.LocalUnnamedAddr), "a global is malformed")
 	g.UnnamedAddr = ir.UnnamedAddr(get(at.unnamedAddr))
 	if !g.Linkage.IsLocal() {

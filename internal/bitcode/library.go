@@ -2,6 +2,7 @@ package bitcode
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/llptx/llptx/diag"
 	"github.com/llptx/llptx/ir"
@@ -17,10 +18,34 @@ type Library struct {
 	searches int
 }
 
+// Index remembers the outline of one file, for reading it again into other contexts. The zero
+// value is ready, and may be used concurrently; nil remembers nothing.
+type Index struct{ outline atomic.Pointer[outline] }
+
+func (x *Index) remember(o *outline) {
+	if x != nil {
+		x.outline.Store(new(o.clone()))
+	}
+}
+
+func (x *Index) recall(o *outline) bool {
+	if x == nil || x.outline.Load() == nil {
+		return false
+	}
+	*o = x.outline.Load().clone()
+	return true
+}
+
+// clone copies what a reader changes.
+func (o outline) clone() outline {
+	o.globals, o.comdats, o.records.ops = slices.Clone(o.globals), slices.Clone(o.comdats), nil
+	return o
+}
+
 // ReadLibrary is [Read] for a library.
-func ReadLibrary(c *ir.Context, file *diag.File, diags *diag.List, keepNames bool) *Library {
+func ReadLibrary(c *ir.Context, file *diag.File, index *Index, diags *diag.List, keepNames bool) *Library {
 	r := &reader{Context: c, file: file, diags: diags, keepNames: keepNames, isLazy: true}
-	if !r.read() {
+	if !r.read(index) {
 		return nil
 	}
 	r.fresh = nil

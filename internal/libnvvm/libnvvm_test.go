@@ -137,9 +137,9 @@ func TestHandles(t *testing.T) {
 func TestLargeLazyModulesAreShared(t *testing.T) {
 	var l Library
 	data := bytes.Repeat([]byte("; a comment\n"), 10_000)
-	first, second := l.share(data), l.share(data)
+	first, second := l.share(data).Data, l.share(data).Data
 	data[0] = ' '
-	if third := l.share(data); &first[0] != &second[0] || first[0] != ';' || third[0] != ' ' {
+	if third := l.share(data).Data; &first[0] != &second[0] || first[0] != ';' || third[0] != ' ' {
 		t.Error("equal modules must share a copy, and a changed one must not")
 	}
 }

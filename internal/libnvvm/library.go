@@ -5,6 +5,8 @@ package libnvvm
 import (
 	"bytes"
 	"sync"
+
+	"github.com/llptx/llptx"
 )
 
 // Handle is an nvvmProgram. It is a number, not an address, so that a stale one is an error
@@ -20,7 +22,7 @@ type Library struct {
 	mu       sync.Mutex
 	programs map[Handle]*Program
 	last     Handle
-	recent   []byte // the latest large lazy module
+	recent   llptx.Source // the latest large lazy module
 }
 
 // Create returns the handle of a new, empty program.
@@ -60,16 +62,16 @@ func (l *Library) With(h Handle, use func(*Program) Result) Result {
 }
 
 // share returns a copy of a lazy module, which other programs may have too. Clients add
-// libdevice to every program, and copying it each time would be most of what they allocate.
-func (l *Library) share(data []byte) []byte {
+// libdevice to every program, and it need be copied and indexed only once.
+func (l *Library) share(data []byte) llptx.Source {
 	const least, most = 64 << 10, 16 << 20
 	if len(data) < least || len(data) > most {
-		return bytes.Clone(data)
+		return llptx.Source{Data: bytes.Clone(data)}
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !bytes.Equal(l.recent, data) {
-		l.recent = bytes.Clone(data)
+	if !bytes.Equal(l.recent.Data, data) {
+		l.recent = llptx.Source{Data: bytes.Clone(data)}.Indexed()
 	}
 	return l.recent
 }

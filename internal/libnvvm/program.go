@@ -31,19 +31,20 @@ type build struct {
 
 // Add adds a copy of a module, as text or bitcode.
 func (p *Program) Add(data []byte, name string) {
-	p.inputs, p.built = append(p.inputs, source(bytes.Clone(data), name)), nil
+	p.inputs, p.built = append(p.inputs, named(llptx.Source{Data: bytes.Clone(data)}, name)), nil
 }
 
 // AddLazy is [Program.Add] for a module of which only what the others need is taken.
 func (p *Program) AddLazy(data []byte, name string) {
-	p.libs, p.built = append(p.libs, source(p.library.share(data), name)), nil
+	p.libs, p.built = append(p.libs, named(p.library.share(data), name)), nil
 }
 
-func source(data []byte, name string) llptx.Source {
-	if !bitcode.Is(data) {
-		data = bytes.TrimRight(data, "\x00") // callers often count a C string's terminator
+func named(s llptx.Source, name string) llptx.Source {
+	if !bitcode.Is(s.Data) {
+		s.Data = bytes.TrimRight(s.Data, "\x00") // callers often count a C string's terminator
 	}
-	return llptx.Source{Name: cmp.Or(name, "<unnamed>"), Data: data}
+	s.Name = cmp.Or(name, "<unnamed>")
+	return s
 }
 
 // Verify reports whether the program would compile. It finds out by compiling, which costs

@@ -29,6 +29,8 @@ type Source struct {
 	Name string
 	Role Role
 	Data []byte
+	// Index, if set, is shared by the links that have this Data as a library.
+	Index *bitcode.Index
 	// Open is called at most once, and for a library only if it may be needed.
 	Open func() ([]byte, error)
 	// Module is changed by the link. All such modules must share one context.
@@ -100,7 +102,7 @@ func (l *linker) decode(u *unit) *ir.Module {
 	case u.Role == Input || l.KeepLibFuns:
 		return bitcode.Read(l.ir, file, l.diags, l.KeepNames)
 	}
-	if u.lazy = bitcode.ReadLibrary(l.ir, file, l.diags, l.KeepNames); u.lazy == nil {
+	if u.lazy = bitcode.ReadLibrary(l.ir, file, u.Index, l.diags, l.KeepNames); u.lazy == nil {
 		return nil
 	}
 	return u.lazy.Module

@@ -17,6 +17,7 @@ type Rule func(b *Builder, v ir.Value) ir.Value
 type Chooser func(c *pass.Context, f *ir.Func, v ir.Value) Rule
 
 type driver struct {
+	pass.Forgetful
 	builder Builder
 	values  analysis.Values
 	pending []ir.Value

@@ -67,6 +67,12 @@ type Lasting interface {
 	ForgetModule()
 }
 
+// Forgetful is embedded in scratch that starts afresh on each function, to make it [Lasting].
+type Forgetful struct{}
+
+// ForgetModule does nothing.
+func (Forgetful) ForgetModule() {}
+
 // Dominators returns the dominator tree of f. It holds until a pass returns [Edges], or
 // [Context.Invalidate] is called, and its memory is reused after that.
 func (c *Context) Dominators(f *ir.Func) *analysis.Dominators {

@@ -24,6 +24,7 @@ var Pass = pass.Pass{Name: "split-addresses", Func: run}
 const maxOffset = 1<<23 - 1
 
 type splitter struct {
+	pass.Forgetful
 	f       *ir.Func
 	dom     *analysis.Dominators
 	aliases analysis.Aliases

@@ -23,6 +23,7 @@ const maxRounds = 4
 const stepsPerVisit = 10
 
 type simplifier struct {
+	pass.Forgetful
 	rewire.Editor
 	f      *ir.Func
 	folder fold.Folder

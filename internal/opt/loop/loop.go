@@ -18,6 +18,7 @@ import (
 
 // editor works on the loops of one function, one at a time.
 type editor struct {
+	pass.Forgetful
 	rewire.Editor
 	c       *pass.Context
 	f       *ir.Func

@@ -19,6 +19,7 @@ import (
 // thread after another that does. It serves a walk down the dominator tree, so that what
 // it finds can be folded at once, and the other way round.
 type Forwarder struct {
+	pass.Forgetful
 	history
 	c       *pass.Context
 	pending *ir.Func // the function, until its first access
@@ -28,9 +29,6 @@ type Forwarder struct {
 	reached scratch.Set[ir.Block]
 	region  []ir.Block
 }
-
-// ForgetModule implements [pass.Lasting]. Each function starts afresh.
-func (*Forwarder) ForgetModule() {}
 
 // Forward starts a walk over f, in constant time.
 func Forward(c *pass.Context, f *ir.Func) *Forwarder {

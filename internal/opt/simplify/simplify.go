@@ -39,6 +39,7 @@ const (
 )
 
 type simplifier struct {
+	pass.Forgetful
 	options
 	f      *ir.Func
 	c      *pass.Context
@@ -59,9 +60,6 @@ type simplifier struct {
 	fuel     int
 	changed  pass.Changed
 }
-
-// ForgetModule implements [pass.Lasting]. Each function starts afresh.
-func (*simplifier) ForgetModule() {}
 
 func (o options) run(c *pass.Context, f *ir.Func) pass.Changed {
 	s := pass.Scratch[simplifier](c)

@@ -26,6 +26,7 @@ var Pass = pass.Pass{Name: "sroa", Func: run}
 const maxRounds = 12
 
 type promoter struct {
+	pass.Forgetful
 	c *pass.Context
 	f *ir.Func
 
@@ -50,9 +51,6 @@ type promoter struct {
 	unfolder unfolder
 	debug    debugInfo
 }
-
-// ForgetModule implements [pass.Lasting]. Each function starts afresh.
-func (*promoter) ForgetModule() {}
 
 // local is an alloca that is being replaced.
 type local struct {

@@ -32,6 +32,7 @@ const (
 var needsWidestGlobal = nvvm.Requirement{SM: 100, PTX: 88}
 
 type vectorizer struct {
+	pass.Forgetful
 	f       *ir.Func
 	config  *nvvm.Config
 	aliases analysis.Aliases
