@@ -27,6 +27,8 @@ type Aliases struct {
 	types     typeCache
 	scopes    scopeDeclarations
 
+	escapesFixed bool
+
 	sum    sum
 	chain  []ir.Value
 	tracer Tracer
@@ -35,7 +37,7 @@ type Aliases struct {
 // Reset starts on a function.
 func (as *Aliases) Reset(f *ir.Func) {
 	const firstBuckets = 16
-	as.f, as.scopes.known = f, false
+	as.f, as.scopes.known, as.escapesFixed = f, false, false
 	as.Values.Reset(f)
 	as.addresses.Clear()
 	as.objectOf.Clear()

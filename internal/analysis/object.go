@@ -151,10 +151,30 @@ func (as *Aliases) source(ptr ir.Value) (Object, spaceSet) {
 		return as.named(ptr, paramKind), spaces
 	case ir.GlobalAddr:
 		return as.variable(f.Global(ptr)), spaces
-	case ir.Load, ir.Call, ir.IntToPtr, ir.ExtractValue, ir.ExtractElement, ir.ConstZero:
+	case ir.IntToPtr, ir.ExtractValue, ir.ExtractElement:
+		as.fixEscapes()
+		return foreignObject, spaces
+	case ir.Load, ir.Call, ir.ConstZero:
 		return foreignObject, spaces
 	}
 	return AnyObject, spaces
+}
+
+// fixEscapes settles now which objects have escaped. A pointer that is taken for foreign may
+// later be folded to the local that was packed into it, which would leave no trace of the escape.
+func (as *Aliases) fixEscapes() {
+	if as.escapesFixed {
+		return
+	}
+	as.escapesFixed = true
+	f := as.f
+	for v := f.Param(0); int(v) < f.NumValues(); v++ {
+		if op := f.Op(v); op == ir.Alloca || op == ir.Param && f.Kind(f.Type(v)) == ir.PtrKind {
+			if o, _ := as.source(v); as.objects[o].kind >= noAliasKind {
+				as.usage(o)
+			}
+		}
+	}
 }
 
 func (as *Aliases) named(v ir.Value, kind objectKind) Object {
