@@ -36,7 +36,7 @@ var Late = pass.Pass{Name: "late", Func: func(c *pass.Context, f *ir.Func) pass.
 	if f.Owner.HasAttr(ir.FuncSlot, ir.AttrOptNone) {
 		return pass.Nothing
 	}
-	s := schedule{Context: c, f: f, stale: f.Owner.IsKernel()}
+	s := schedule{Context: c, f: f, stale: true}
 	if c.OptLevel == 3 && s.hasLoops() {
 		s.run(loop.Unroll)
 	}
@@ -119,11 +119,11 @@ func (s *schedule) finish() {
 		}
 		s.settle()
 	}
-	if s.OptLevel > 1 {
-		s.run(memory.Pass)
+	if s.OptLevel > 1 && s.run(memory.Pass) {
+		s.run(sroa.Pass)
 	}
-	if !s.f.Owner.IsKernel() { // nothing copies a kernel, so it can wait for Late
-		s.settle()
+	if s.stale { // the rest is left for the function that this one is inlined into, or for Late
+		s.run(cfg.Simplify)
 	}
 }
 

@@ -19,7 +19,10 @@ var ConstantArgs = pass.Pass{Name: "constant-args", Module: func(r *pass.Run, m 
 	}
 	gr := buildGraph(r, m)
 	changed := gr.passConstants(gr.sites())
-	r.Each(changed, func(c *pass.Context, i int) { c.Apply(changed[i], cfg.Simplify) })
+	r.Each(changed, func(c *pass.Context, i int) {
+		c.Apply(changed[i], cfg.Simplify)
+		compact(c, changed[i].Owner)
+	})
 }}
 
 func isPrivateFunction(g *ir.Global) bool {

@@ -98,9 +98,9 @@ func (in *inliner) visit(n *node, stages Stages, inCycle bool) {
 		in.release(n.free())
 		return
 	}
-	if n.sole && !inCycle && !hasNoAliasParam(f) {
+	if n.sole && !inCycle {
 		stages.prepare(in.c, f)
-		if in.summarise(n); n.summary.copyable {
+		if in.summarise(n); n.summary.copyable && !gainsFromNoAlias(f) {
 			n.summary.deferred = true
 			n.summary.insts += in.expectedGrowth(n)
 			f.ForgetUses()
@@ -140,6 +140,7 @@ func (gr *graph) expectedGrowth(n *node) (insts int) {
 
 // finish readies a function for its callers, and lets go of what it no longer names.
 func (in *inliner) finish(n *node) {
+	compact(in.c, n.Global)
 	if old := n.refs; len(old) > 0 {
 		in.scan(in.c, n)
 		in.retain(n.refs)
@@ -204,12 +205,33 @@ func (in *inliner) inlineCall(f *ir.Func, call ir.Value) {
 	}
 }
 
-// hasNoAliasParam reports whether f knows something of its pointers that its caller may not.
-func hasNoAliasParam(f *ir.Func) bool {
+// gainsFromNoAlias reports whether f knows something of its pointers that its caller may not.
+func gainsFromNoAlias(f *ir.Func) bool {
 	for i := range f.NumParams() {
-		if slot := ir.ParamSlot(i); f.Owner.HasAttr(slot, ir.AttrNoAlias) && !f.Owner.HasAttr(slot, ir.AttrStructRet) {
-			return true
+		if slot := ir.ParamSlot(i); !f.Owner.HasAttr(slot, ir.AttrNoAlias) || f.Owner.HasAttr(slot, ir.AttrStructRet) {
+			continue
+		}
+		for user := range f.Uses(f.Param(i)) {
+			if f.Op(user) != ir.Load {
+				return true
+			}
 		}
 	}
 	return false
+}
+
+// compact renumbers a body of which most has been removed, since passes pay for every
+// value that there has been, and so does memory.
+func compact(c *pass.Context, g *ir.Global) {
+	const leastWaste = 1000
+	f, live := g.Body, 0
+	if f.NumValues() < leastWaste {
+		return
+	}
+	for range f.Insts() {
+		live++
+	}
+	if f.NumValues() > 2*live+leastWaste {
+		pass.Scratch[ir.Cloner](c).CloneBody(g, f)
+	}
 }

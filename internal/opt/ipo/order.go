@@ -74,6 +74,30 @@ func (gr *graph) groups() [][]nodeID {
 	return groups
 }
 
+// urgencies returns, for each group, the size after inlining of the largest function that
+// waits for it. Serving that one first keeps it from running alone at the end.
+func (gr *graph) urgencies(groups [][]nodeID, groupOf []int32) []float32 {
+	sizes := make([]float32, len(groups))
+	for i, group := range groups {
+		for _, id := range group {
+			if body := gr.nodes[id].Body; body != nil {
+				sizes[i] += float32(body.NumValues())
+			}
+			for _, ref := range gr.nodes[id].refs {
+				sizes[i] += sizes[groupOf[ref.to]]
+			}
+		}
+	}
+	for i, group := range slices.Backward(groups) {
+		for _, id := range group {
+			for _, ref := range gr.nodes[id].refs {
+				sizes[groupOf[ref.to]] = max(sizes[groupOf[ref.to]], sizes[i])
+			}
+		}
+	}
+	return sizes
+}
+
 // parallelWork is the number of instructions below which a second worker costs more than it saves.
 const parallelWork = 1000
 
@@ -113,6 +137,8 @@ func (gr *graph) bottomUp(r *pass.Run, visit func(worker int, group []nodeID)) {
 			ready = append(ready, i)
 		}
 	}
+	urgency := gr.urgencies(groups, groupOf)
+	slices.SortStableFunc(ready, func(a, b int32) int { return cmp.Compare(urgency[a], urgency[b]) })
 	par.Drain(r.Pool, ready, func(worker int, i int32, add func(int32)) {
 		visit(worker, groups[i])
 		for at := firstWaiter[i]; at != 0; at = waiters[at].next {

@@ -23,8 +23,9 @@ func (p *program) numberWrappers() {
 	reached := p.reach(roots...)
 	regions := regionsOf(reached)
 	wrappers, work := p.outlined(regions, wrapperArg), onlyIndirectCall(init)
-	if wrappers == nil || work == ir.NoValue || isOpaque(reached) || regionsOf(p.reach(p.exposed()...)) != nil ||
-		slices.ContainsFunc(wrappers, func(w *function) bool { return w.Owner.ValueType != init.Inst(work).Elem }) {
+	if wrappers == nil || work == ir.NoValue || !takesTwoIntegers(p.Context, init.Inst(work).Elem) ||
+		isOpaque(reached) || regionsOf(p.reach(p.exposed()...)) != nil ||
+		slices.ContainsFunc(wrappers, func(w *function) bool { return !takesTwoIntegers(p.Context, w.Owner.ValueType) }) {
 		return
 	}
 	var cloner ir.Cloner
@@ -42,10 +43,18 @@ func (p *program) numberWrappers() {
 	}
 }
 
+// takesTwoIntegers reports whether a signature is a wrapper's. The runtime and the front end
+// differ on the width of the first parameter.
+func takesTwoIntegers(c *ir.Context, signature ir.Type) bool {
+	params := c.ParamTypes(signature)
+	return len(params) == 2 && c.Kind(params[0]) == ir.IntKind && c.Kind(params[1]) == ir.IntKind &&
+		c.Result(signature) == ir.Void && !c.IsVariadic(signature)
+}
+
 func onlyIndirectCall(f *ir.Func) (only ir.Value) {
 	for v := range f.Insts() {
 		if f.Op(v) == ir.Call && f.Callee(v).IsLocal() {
-			if only != ir.NoValue || f.Type(v) != ir.Void {
+			if only != ir.NoValue {
 				return ir.NoValue
 			}
 			only = v
@@ -67,7 +76,8 @@ func dispatch(f *ir.Func, call ir.Value, some, numbered []*function) {
 		b := f.NewBlockAfter(f.PrevBlock(tail))
 		f.AddCase(choice, f.Int(ir.I64, int64(1+slices.Index(numbered, wrapper))), b)
 		build.MoveToEnd(b)
-		build.Call(wrapper.Owner, f.CallArgs(call)...)
+		level := build.Resize(ir.ZExt, f.Arg(call, 0), wrapper.Type(wrapper.Param(0)))
+		build.Call(wrapper.Owner, level, build.Resize(ir.ZExt, f.Arg(call, 1), wrapper.Type(wrapper.Param(1))))
 		build.Br(tail)
 	}
 	f.Remove(call)
