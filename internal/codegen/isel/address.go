@@ -22,6 +22,9 @@ const maxOffset = 1 << 30
 func (s *selector) addressOf(ptr ir.Value) address {
 	o, a := s.scalar(ptr), address{space: s.f.Space(s.f.Type(ptr))}
 	f := s.fact(o)
+	if f.origin == fromCast && f.space == nvvm.Local && !f.inParam && s.f.Op(ptr) == ir.Alloca {
+		o, a.space, f = f.a, nvvm.Local, s.fact(f.a) // a byval argument, whose type had to stay generic
+	}
 	if f.inParam {
 		a.space = nvvm.Param
 	}

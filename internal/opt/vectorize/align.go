@@ -43,12 +43,13 @@ func (vz *vectorizer) attainable(a *access, limit int64) phase {
 	return info.phase
 }
 
-// computed returns the alignment that follows from the parts of a root, given that an alloca can have any.
+// computed returns the alignment that follows from the parts of a root, given that an alloca's can be raised.
 func (vz *vectorizer) computed(root analysis.Root) phase {
 	base, terms := vz.aliases.Parts(root)
-	p, known := phase{align: ir.AlignTo(widest)}, &vz.aliases.Values
-	if vz.f.Op(base) != ir.Alloca {
-		p.align = known.Align(base)
+	known := &vz.aliases.Values
+	p := phase{align: known.Align(base)}
+	if vz.f.Op(base) == ir.Alloca {
+		p.align = max(p.align, affordable(analysis.Extent(vz.f, base)))
 	}
 	for _, t := range terms {
 		if p.align.Bytes() == 1 {
@@ -61,6 +62,14 @@ func (vz *vectorizer) computed(root analysis.Root) phase {
 		p.align = p.align.At(t.Scale << fixed)
 	}
 	return p
+}
+
+// affordable returns the alignment that a local of some size may have without wasting much of the frame.
+func affordable(size int64) ir.Align {
+	if size >= 4*widest {
+		return ir.AlignTo(widest)
+	}
+	return ir.AlignTo(size | widest)
 }
 
 // attain raises the alignment of the alloca, if any, on which that of a root was promised.
