@@ -36,12 +36,11 @@ var Late = pass.Pass{Name: "late", Func: func(c *pass.Context, f *ir.Func) pass.
 	if f.Owner.HasAttr(ir.FuncSlot, ir.AttrOptNone) {
 		return pass.Nothing
 	}
-	s := schedule{Context: c, f: f, stale: true}
+	s := schedule{Context: c, f: f, stale: true, last: true}
 	if c.OptLevel == 3 && s.hasLoops() {
 		s.run(loop.Unroll)
 	}
 	s.settle()
-	c.Apply(f, simplify.Narrow)
 	return pass.Insts // each pass has dropped the analyses that it spoils
 }}
 
@@ -82,6 +81,8 @@ type schedule struct {
 	f *ir.Func
 	// stale says that the function has changed since it was simplified.
 	stale bool
+	// last says that the passes for loops are done.
+	last bool
 }
 
 // run applies passes, and reports whether they changed anything.
@@ -96,10 +97,14 @@ func (s *schedule) settle() {
 	if !s.stale {
 		return
 	}
+	simplifier := simplify.WithLoads
+	if s.last {
+		simplifier = simplify.Narrow
+	}
 	s.Apply(s.f, sroa.Pass, cfg.Simplify)
 	for range maxSettleRounds {
 		s.stale = false
-		if s.Apply(s.f, simplify.WithLoads) == pass.Nothing {
+		if s.Apply(s.f, simplifier) == pass.Nothing {
 			return
 		}
 		made := s.f.NumValues()

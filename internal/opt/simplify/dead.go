@@ -1,6 +1,8 @@
 package simplify
 
 import (
+	"slices"
+
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/internal/scratch"
@@ -44,7 +46,7 @@ func (d *sweeper) sweep(f *ir.Func) pass.Changed {
 }
 
 // remove deletes v and what only it used, so that rules can rely on counts of uses. What the
-// forwarding of loads may remember is left for the final sweep.
+// forwarding of loads may remember is left until the walk ends.
 func (s *simplifier) remove(v ir.Value) {
 	f, stack := s.f, &s.dead.stack
 	s.changed |= pass.Insts
@@ -69,5 +71,53 @@ func (s *simplifier) isDead(v ir.Value) bool {
 	if !f.IsInst(v) || f.HasUses(v) || f.Op(v) == ir.Removed {
 		return false
 	}
-	return f.Op(v).IsComputation() || s.memory == nil && analysis.IsRemovable(f, v)
+	if f.Op(v).IsComputation() {
+		return true
+	}
+	if s.memory != nil {
+		s.deferred = append(s.deferred, v)
+		return false
+	}
+	return analysis.IsRemovable(f, v)
+}
+
+// removeDeferred ends the forwarding of loads, and removes what was kept for its sake.
+func (s *simplifier) removeDeferred() {
+	s.memory = nil
+	for len(s.deferred) > 0 {
+		s.removeIfDead(scratch.Pop(&s.deferred))
+	}
+}
+
+// maxCycleSteps bounds the search from a phi for something that needs it.
+const maxCycleSteps = 32
+
+// mayHaveDeadCycle reports whether some phi of a loop is not plainly needed. Counting uses
+// removes all other dead code, so most functions are spared a sweep.
+func (s *simplifier) mayHaveDeadCycle() bool {
+	for _, b := range s.headers {
+		for phi := range s.f.Phis(b) {
+			if !s.isPlainlyNeeded(phi) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *simplifier) isPlainlyNeeded(phi ir.Value) bool {
+	f := s.f
+	s.values = append(s.values[:0], phi)
+	for i := 0; i < len(s.values); i++ {
+		for user := range f.Uses(s.values[i]) {
+			if !analysis.IsRemovable(f, user) {
+				return true
+			} else if len(s.values) == maxCycleSteps {
+				break
+			} else if !slices.Contains(s.values, user) {
+				s.values = append(s.values, user)
+			}
+		}
+	}
+	return false
 }

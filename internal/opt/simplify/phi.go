@@ -57,7 +57,7 @@ func (s *simplifier) revisitLoopPhis() (replaced bool) {
 				with = s.soleSource(phi)
 			}
 			if with != ir.NoValue && f.BlockOf(with) != b {
-				f.Replace(phi, with)
+				s.replace(phi, with)
 				replaced, s.changed = true, s.changed|pass.Insts
 			}
 		}

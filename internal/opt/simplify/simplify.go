@@ -25,9 +25,9 @@ var Pass = pass.Pass{Name: "simplify", Func: options{}.run}
 // WithLoads is [Pass] with the forwarding of stored and loaded values, which feeds folding and is fed by it.
 var WithLoads = pass.Pass{Name: "simplify-loads", Func: options{forwards: true}.run}
 
-// Narrow is [Pass] that also computes in 32 bits what fits them. The extensions that this leaves
+// Narrow is [WithLoads] that also computes in 32 bits what fits them. The extensions that this leaves
 // hide induction variables, so it belongs after the passes that work on loops.
-var Narrow = pass.Pass{Name: "narrow", Func: options{narrowing: true}.run}
+var Narrow = pass.Pass{Name: "narrow", Func: options{forwards: true, narrowing: true}.run}
 
 type options struct{ forwards, narrowing bool }
 
@@ -52,6 +52,7 @@ type simplifier struct {
 	flow
 	table            table
 	editor           rewire.Editor
+	deferred         []ir.Value // unused, but perhaps remembered by memory
 	dead             sweeper
 	values, operands []ir.Value // scratch for one rule, and for folding
 
@@ -69,12 +70,13 @@ func (o options) run(c *pass.Context, f *ir.Func) pass.Changed {
 			s.memory = memory.Forward(c, f)
 		}
 		s.walk()
+		s.removeDeferred()
 		s.cutDeadEdges()
 		if !s.revisitLoopPhis() {
 			break
 		}
 	}
-	if len(s.headers) > 0 || s.memory != nil || s.changed == pass.Edges {
+	if s.changed == pass.Edges || s.mayHaveDeadCycle() {
 		s.changed |= s.dead.sweep(f)
 	}
 	return s.changed
