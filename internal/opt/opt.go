@@ -38,6 +38,7 @@ var Late = pass.Pass{Name: "late", Func: func(c *pass.Context, f *ir.Func) pass.
 	}
 	s := schedule{Context: c, f: f, stale: true, last: true}
 	if c.OptLevel == 3 && s.hasLoops() {
+		s.run(loop.Induction)
 		s.run(loop.Unroll)
 	}
 	s.settle()

@@ -144,6 +144,9 @@ func (g *generator) element() string {
 	if len(g.counters) > 0 && g.oneIn(3) {
 		v := g.counters[len(g.counters)-1]
 		typ, index = v.typ, g.value("add nsw %s %s, %d", v.typ, g.load(v), g.IntN(3))
+		if g.oneIn(2) {
+			index = g.value("mul %s %s, %s", typ, index, g.value("and %s %s, 1", typ, g.leaf(typ)))
+		}
 	} else {
 		index = g.value("and %s %s, %d", typ, index, arrayLen-1)
 	}
@@ -285,9 +288,20 @@ func (g *generator) loop(depth int) {
 	if g.oneIn(8) {
 		advance, test = g.pointerWalk()
 	}
+	seen := i
+	if g.oneIn(4) { // the body sees one counter, and the test another
+		g.variables = g.variables[:len(g.variables)-1]
+		seen = g.declare(typ)
+		g.store(seen, g.pick("0", "0", "1", "120"))
+		first := advance
+		advance = func() {
+			first()
+			g.store(seen, g.value("add %s%s %s, %s", g.flags(), typ, g.load(seen), g.pick("1", "1", "2", "-1", "64")))
+		}
+	}
 	// The bounds are values, so a goto may not skip them.
 	labels := len(g.labels)
-	g.counters = append(g.counters, i)
+	g.counters = append(g.counters, seen)
 	g.loopBody(depth, advance, test)
 	g.counters, g.labels = g.counters[:len(g.counters)-1], g.labels[:labels]
 }

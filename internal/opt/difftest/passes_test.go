@@ -33,8 +33,8 @@ const (
 var orders = []string{
 	"sroa simplify-cfg loops unroll-full sroa simplify-cfg loops unroll simplify-cfg",
 	"sroa unroll-full unroll loops simplify-cfg",
-	"sroa sink loops unroll simplify-cfg loops sink",
-	"sroa simplify simplify-cfg loops simplify unroll-full sroa simplify simplify-cfg loops unroll simplify simplify-cfg",
+	"sroa loops induction unroll simplify-cfg loops",
+	"sroa simplify simplify-cfg loops simplify unroll-full sroa simplify simplify-cfg loops induction unroll simplify simplify-cfg",
 	"sroa simplify-loads simplify-cfg memory loops unroll-full simplify-loads simplify-cfg memory loops unroll simplify-loads",
 	"simplify-loads sroa simplify simplify-cfg loops simplify unroll-full simplify-loads unroll simplify",
 	"sroa simplify-loads unroll-full simplify simplify-cfg narrow dce",

@@ -33,5 +33,5 @@ func optimise(c *pass.Context, f *ir.Func) pass.Changed {
 func (e *editor) improve() bool {
 	e.hoist()
 	e.proveNoWrap()
-	return e.promote() || e.deleteIfIdle() || e.unswitch()
+	return e.promote() || e.deleteIfIdle() || e.unswitch() || e.sink()
 }

@@ -47,12 +47,14 @@ func (e *editor) widen(room *int) bool {
 	if count < 2 || m.unrolledCost(count) > askedCost || count*m.insts > *room {
 		return false
 	}
+	// ptxas makes seven copies of a body whose trips it can count. With 64-bit counters and
+	// indices, that is a great deal of code.
+	b, counted := e.runtimeBound(m)
 	again := h.node
-	if h.asked() {
+	if h.asked() || !fixed && b.bits == 64 {
 		again = e.f.WithoutUnrolling(h.node)
 	}
 	// A remainder loop would split the threads that reach a convergent operation in one iteration.
-	b, counted := e.runtimeBound(m)
 	switch {
 	case fixed:
 		e.repeatBody(count, t, again)

@@ -25,20 +25,28 @@ func (e *editor) proveNoWrap() {
 		if trips == 0 {
 			trips = e.mostTrips()
 		}
-		start := e.values.Of(e.initial(phi))
-		for _, sense := range [...]struct {
-			pred ir.Predicate
-			flag ir.Flags
-		}{{ir.SLT, ir.NoSignedWrap}, {ir.ULT, ir.NoUnsignedWrap}} {
-			b := bound{counter: c, pred: sense.pred, bits: width}
-			over, distance := bits.Mul64(trips, b.stride())
-			fits := over == 0 && distance <= analysis.LowBits(width)-b.ranks(start).greatest && trips != math.MaxUint64
-			if fits && (c.step > 0 || sense.pred.IsSigned()) && !f.Flags(next).Has(sense.flag) {
-				f.Edit(next).Flags |= sense.flag
-				e.changed |= pass.Insts
-			}
+		if proven := e.provenNoWrap(phi, c, trips); !f.Flags(next).Has(proven) {
+			f.Edit(next).Flags |= proven
+			e.changed |= pass.Insts
 		}
 	}
+}
+
+// provenNoWrap returns the senses in which a counter does not wrap, given [editor.mostTrips].
+func (e *editor) provenNoWrap(phi ir.Value, c counter, trips uint64) (proven ir.Flags) {
+	start := e.values.Of(e.initial(phi))
+	fits := func(pred ir.Predicate) bool {
+		b := bound{counter: c, pred: pred, bits: e.width(e.f.Type(phi))}
+		over, distance := bits.Mul64(trips, b.stride())
+		return trips != math.MaxUint64 && over == 0 && distance <= analysis.LowBits(b.bits)-b.ranks(start).greatest
+	}
+	if fits(ir.SLT) {
+		proven |= ir.NoSignedWrap
+	}
+	if c.step > 0 && fits(ir.ULT) {
+		proven |= ir.NoUnsignedWrap
+	}
+	return proven
 }
 
 // mostTrips bounds the iterations that the loop at hand starts. It returns the greatest number for no bound.
