@@ -38,8 +38,8 @@ var Late = pass.Pass{Name: "late", Func: func(c *pass.Context, f *ir.Func) pass.
 	}
 	s := schedule{Context: c, f: f, stale: true, last: true}
 	if c.OptLevel == 3 && s.hasLoops() {
-		s.run(loop.Induction)
-		s.run(loop.Unroll)
+		s.settle() // how far a loop is unrolled depends on its size
+		s.run(loop.Induction, loop.Unroll)
 	}
 	s.settle()
 	return pass.Insts // each pass has dropped the analyses that it spoils
