@@ -23,6 +23,7 @@ type Forwarder struct {
 	history
 	c       *pass.Context
 	pending *ir.Func // the function, until its first access
+	sawCopy bool
 	slicer  sroa.Slicer
 
 	found   []sourceID
@@ -33,7 +34,7 @@ type Forwarder struct {
 // Forward starts a walk over f, in constant time.
 func Forward(c *pass.Context, f *ir.Func) *Forwarder {
 	fw := pass.Scratch[Forwarder](c)
-	fw.c, fw.pending = c, f
+	fw.c, fw.pending, fw.sawCopy = c, f, false
 	return fw
 }
 
@@ -109,6 +110,10 @@ func (fw *Forwarder) load(v ir.Value, at point) ir.Value {
 			}
 			return value
 		}
+	} else if fw.sawCopy {
+		if value := fw.readOriginal(v, at); value != ir.NoValue {
+			return value
+		}
 	}
 	fw.record(v, &l, at)
 	return ir.NoValue
@@ -132,6 +137,7 @@ func (fw *Forwarder) store(v ir.Value, at point) ir.Value {
 func (fw *Forwarder) transfer(call ir.Value, at point) {
 	f, to := fw.f, fw.aliases.OfArg(call, 0)
 	if isCopy(f, call) && to.Size > 0 {
+		fw.sawCopy = true
 		from := fw.aliases.OfArg(call, 1)
 		if s, ok := fw.available(&from, at); ok && isCopy(f, s.inst) && f.Type(f.Arg(s.inst, 1)) == f.Type(f.Arg(call, 1)) {
 			original, align := fw.original(&s, &from)
