@@ -59,10 +59,18 @@ const (
 	hintedLimit = 750
 	// lastCallBonus is for a callee that is likely to go once it is inlined.
 	lastCallBonus = 3000
-	// maxGrowth bounds what one function gains, where inlining would go on doubling it.
-	maxGrowth = 1 << 20
 	// maxShrinkage is the factor past which known arguments are not expected to shrink a callee.
 	maxShrinkage = 16
+)
+
+// The bounds that keep the work linear where inlining would feed on itself. Only the last
+// gives way to alwaysinline, and none holds back a function's only call.
+const (
+	// A function may gain this many instructions, and growthFactor times its own.
+	baseGrowth   = 1 << 19
+	growthFactor = 16
+	maxCopied    = 1 << 16
+	maxNesting   = 16
 )
 
 func (in *inliner) shouldInline(f *ir.Func, call ir.Value, callee *node) bool {
@@ -75,11 +83,11 @@ func (in *inliner) shouldInline(f *ir.Func, call ir.Value, callee *node) bool {
 		return false
 	case about.deferred:
 		return true
-	case in.size > maxGrowth:
+	case about.insts > min(in.room, maxCopied):
 		return false
 	case permission == demanded:
 		return true
-	case in.c.OptLevel == 0:
+	case in.c.OptLevel == 0, about.nesting >= maxNesting && about.size > cost(f, call):
 		return false
 	}
 	limit := cost(f, call) + in.growthLimit(f, call, callee)

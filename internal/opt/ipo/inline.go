@@ -49,7 +49,7 @@ func Inline(stages Stages) pass.Pass {
 				if inliners[worker] == nil {
 					inliners[worker] = &inliner{graph: gr, c: c}
 				}
-				inliners[worker].visit(&gr.nodes[id], stages, len(group) > 1)
+				inliners[worker].visit(&gr.nodes[id], stages)
 			}
 		})
 	}}
@@ -83,13 +83,15 @@ type inliner struct {
 	// calls is a stack of calls to consider, with the earliest on top. Those that would
 	// split a block wait in branching, where the latest is on top, so that no tail moves twice.
 	calls, branching []ir.Value
-	// size is the instructions that the function at hand has gained.
-	size int
+	// room is the instructions that the function at hand may still gain.
+	room int
+	// nesting is how deeply it has copied functions that are kept as well.
+	nesting int
 	// settled says that it has been optimised, so that its calls' arguments are worth a look.
 	settled bool
 }
 
-func (in *inliner) visit(n *node, stages Stages, inCycle bool) {
+func (in *inliner) visit(n *node, stages Stages) {
 	f := n.Body
 	if f == nil {
 		return
@@ -98,7 +100,7 @@ func (in *inliner) visit(n *node, stages Stages, inCycle bool) {
 		in.release(n.free())
 		return
 	}
-	if n.sole && !inCycle {
+	if n.sole {
 		stages.prepare(in.c, f)
 		if in.summarise(n); n.summary.copyable && !gainsFromNoAlias(f) {
 			n.summary.deferred = true
@@ -108,7 +110,7 @@ func (in *inliner) visit(n *node, stages Stages, inCycle bool) {
 		}
 	}
 
-	in.size, n.summary = 0, summary{}
+	in.room, in.nesting, n.summary = baseGrowth+growthFactor*f.NumValues(), 0, summary{}
 	if growth := in.expectedGrowth(n); growth > 0 {
 		const operandsPerInst = 2
 		growth += growth / 2 // for what optimising makes
@@ -148,6 +150,7 @@ func (in *inliner) finish(n *node) {
 	}
 	if n.mentions > 0 && n.Body != nil {
 		in.summarise(n)
+		n.summary.nesting = in.nesting
 		if in.c.OptLevel > 0 && n.mayStayCall() && isExact(n.Global) && !n.HasAttr(ir.FuncSlot, ir.AttrOptNone) {
 			inferAttributes(n.Body, n.summary.mayLoop, &in.tracer)
 		}
@@ -184,7 +187,7 @@ func (in *inliner) inlineCalls(_ *pass.Context, f *ir.Func) (changed pass.Change
 			}
 			continue
 		}
-		if in.size += callee.summary.size; callee.summary.straight {
+		if in.charge(callee); callee.summary.straight {
 			in.inlineCall(f, call)
 			changed |= pass.Insts
 		} else {
@@ -193,6 +196,19 @@ func (in *inliner) inlineCalls(_ *pass.Context, f *ir.Func) (changed pass.Change
 		}
 	}
 	return changed
+}
+
+// charge counts a callee that is about to be inlined against the limits.
+func (in *inliner) charge(callee *node) {
+	if callee.summary.deferred {
+		return
+	}
+	in.room -= callee.summary.insts
+	nesting := callee.summary.nesting
+	if !callee.isDiscardable() {
+		nesting++
+	}
+	in.nesting = max(in.nesting, nesting)
 }
 
 func (in *inliner) inlineCall(f *ir.Func, call ir.Value) {

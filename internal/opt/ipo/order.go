@@ -28,8 +28,9 @@ func (gr *graph) cycles(callsOnly bool) (groups [][]nodeID) {
 		low[id] = uint32(len(open))
 		path = append(path, frame{id: id, depth: low[id]})
 	}
-	for root := nodeID(1); int(root) < len(gr.nodes); root++ {
-		if low[root] == 0 {
+	// A function with one call is reached from its caller, so that it comes first even in a cycle.
+	for i := range 2 * len(gr.nodes) {
+		if root := nodeID(i % len(gr.nodes)); root != noNode && low[root] == 0 && (!gr.nodes[root].sole || i > len(gr.nodes)) {
 			enter(root)
 		}
 		for len(path) > 0 {

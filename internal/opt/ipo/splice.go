@@ -119,8 +119,8 @@ func (s *splicer) mark(id ir.Intrinsic, before, alloca ir.Value) {
 
 // copyBlocks puts the body between the two halves of the call's block. The call starts the second.
 func (s *splicer) copyBlocks(call ir.Value, body *ir.Func) {
-	f, head := s.f, s.f.BlockOf(call)
-	tail := f.SplitBefore(call)
+	f := s.f
+	head, tail := split(f, call)
 	if head == f.Entry() {
 		for v := range f.InstsIn(tail) {
 			if f.Op(v) == ir.Alloca && f.Arg(v, 0).IsConst() {
@@ -142,6 +142,26 @@ func (s *splicer) copyBlocks(call ir.Value, body *ir.Func) {
 			s.copyBlock(body, b, ir.NoValue)
 		}
 	}
+}
+
+// split divides a block just before v. If it leads to a phi of many entries, the first half is
+// the one that moves, since the second would have to be looked for among them.
+func split(f *ir.Func, v ir.Value) (head, tail ir.Block) {
+	const manyEntries = 64
+	b := f.BlockOf(v)
+	isCrowded := func(succ ir.Block) bool {
+		return f.Op(f.First(succ)) == ir.Phi && len(f.Args(f.First(succ))) > manyEntries
+	}
+	if b == f.Entry() || !slices.ContainsFunc(f.Succs(b), isCrowded) {
+		return b, f.SplitBefore(v)
+	}
+	head = f.NewBlockAfter(f.PrevBlock(b))
+	f.MoveTail(f.First(b), head)
+	f.MoveTail(v, b)
+	for branch, i := range f.Edges(b) {
+		f.SetTarget(branch, i, head)
+	}
+	return head, b
 }
 
 // copyBlock copies the instructions of b before an instruction that stands for its ret, or

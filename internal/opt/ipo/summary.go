@@ -18,8 +18,10 @@ type summary struct {
 	mayLoop  bool
 	size     int
 	// insts counts its instructions, and for a deferred body those that it will bring with it.
-	insts  int
-	locals []local
+	insts int
+	// nesting is how deeply it holds copies of functions that are kept as well.
+	nesting int
+	locals  []local
 }
 
 // local is one of a function's allocas.
