@@ -8,12 +8,8 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
-const (
-	// maxBranchCases is the most cases that are compared one by one however a switch is lowered.
-	maxBranchCases = 3
-	// maxSwitchSelects bounds the selects that replace a switch.
-	maxSwitchSelects = 8
-)
+// maxBranchCases is the most cases that are compared one by one however a switch is lowered.
+const maxBranchCases = 3
 
 func (s *simplifier) simplifySwitch(b ir.Block) bool {
 	s.Charge(len(s.f.Succs(b)))
@@ -128,92 +124,4 @@ func (s *simplifier) switchToBranch(b ir.Block) bool {
 	}
 	s.branchOn(b, test, targets[1], targets[0])
 	return true
-}
-
-// switchToValues replaces a switch that only chooses values: by arithmetic where they are a
-// linear function of consecutive cases, and otherwise by a few selects.
-func (s *simplifier) switchToValues(b ir.Block) bool {
-	f := s.f
-	branch := f.Last(b)
-	join := s.pastEmptyArm(b, f.Targets(branch)[0])
-	for _, succ := range f.Targets(branch) {
-		if s.pastEmptyArm(b, succ) != join || s.Exhausted() {
-			return false
-		}
-	}
-	least, consecutive := caseRun(f, branch)
-	selects := 0
-	for phi := range f.Phis(join) {
-		if s.Charge(len(f.Args(branch)) * len(f.Args(phi)) / 8); s.Exhausted() {
-			return false
-		}
-		if _, _, ok := s.linearResult(b, phi); !ok || !consecutive {
-			selects += len(f.Args(branch)) - 1
-		}
-	}
-	if selects > maxSwitchSelects {
-		return false
-	}
-	s.flatten(b, join, func(build *ir.Builder, phi ir.Value) ir.Value {
-		x, result := f.Arg(branch, 0), s.caseResult(b, phi, 0)
-		if scale, offset, ok := s.linearResult(b, phi); ok && consecutive {
-			scaled := build.BinaryInt(ir.Mul, build.Resize(ir.SExt, x, f.Type(phi)), scale)
-			return choose(build, inRun(build, branch, least), build.BinaryInt(ir.Add, scaled, offset), result)
-		}
-		for i, c := range f.Args(branch)[1:] {
-			result = choose(build, build.Compare(ir.EQ, x, c), s.caseResult(b, phi, i+1), result)
-		}
-		return result
-	})
-	return true
-}
-
-// pastEmptyArm returns a successor of b, or the block after it if it does nothing and only b leads to it.
-func (s *simplifier) pastEmptyArm(b, succ ir.Block) ir.Block {
-	f := s.f
-	if f.Op(f.First(succ)) != ir.Br {
-		return succ
-	}
-	for pred := range f.Preds(succ) {
-		if s.Charge(1); pred != b {
-			return succ
-		}
-	}
-	return f.Succs(succ)[0]
-}
-
-// caseResult returns what a phi at the join takes from target i of the switch that ends b.
-func (s *simplifier) caseResult(b ir.Block, phi ir.Value, i int) ir.Value {
-	from := s.f.Succs(b)[i]
-	if from == s.f.BlockOf(phi) {
-		from = b
-	}
-	return s.f.Incoming(phi, from)
-}
-
-// linearResult returns the scale and offset that give a phi's value from each of several cases.
-func (s *simplifier) linearResult(b ir.Block, phi ir.Value) (scale, offset int64, ok bool) {
-	f := s.f
-	cases := f.Args(f.Last(b))[1:]
-	if len(cases) < maxBranchCases || f.Kind(f.Type(phi)) != ir.IntKind || f.Bits(f.Type(phi)) > 64 {
-		return 0, 0, false
-	}
-	var x0, y0 int64
-	for i, c := range cases {
-		x, _ := f.IntValue(c)
-		y, isConst := f.IntValue(s.caseResult(b, phi, i+1))
-		switch {
-		case !isConst || i > 0 && x == x0:
-			return 0, 0, false
-		case i == 0:
-			x0, y0 = x, y
-			continue
-		case i == 1:
-			scale = (y - y0) / (x - x0)
-		}
-		if y != y0+scale*(x-x0) {
-			return 0, 0, false
-		}
-	}
-	return scale, y0 - scale*x0, true
 }
