@@ -31,10 +31,12 @@ var floatFunctions = map[string]func(float64) float64{
 	"canonicalize": func(x float64) float64 { return x },
 }
 
-// promised returns a result, or unknown if it or an operand breaks the promise of a flag.
+// promised returns a result, or unknown if it or an operand breaks the promise of a flag, or
+// is a zero whose sign may be ignored.
 func promised(flags string, result lane, operands ...lane) lane {
 	for _, l := range append(operands, result) {
-		if l.isFloat() && (strings.Contains(flags, "nnan") && l.isNaN() || strings.Contains(flags, "ninf") && math.IsInf(l.float(), 0)) {
+		if l.isFloat() && (strings.Contains(flags, "nnan") && l.isNaN() || strings.Contains(flags, "ninf") && math.IsInf(l.float(), 0) ||
+			strings.Contains(flags, "nsz") && l.magnitude() == 0) {
 			return unknown
 		}
 	}
@@ -42,7 +44,7 @@ func promised(flags string, result lane, operands ...lane) lane {
 }
 
 func floatArithmetic(p *program) {
-	s, op, flags := p.floatShape(), pick(p.t, "fadd", "fadd", "fsub", "fmul", "fmul", "fdiv", "frem"), p.flags("nnan", "ninf")
+	s, op, flags := p.floatShape(), pick(p.t, "fadd", "fadd", "fsub", "fmul", "fmul", "fdiv", "frem"), p.flags("nnan", "ninf", "nsz")
 	p.binary(op, flags, p.operand(s), p.operand(s), func(x, y lane) lane {
 		return promised(flags, s.round(floatOps[op](x.float(), y.float())), x, y)
 	})

@@ -61,11 +61,14 @@ func drawProgram(t *rapid.T) *program {
 	p.lanes = pick(t, 0, 0, 0, 0, 0, 0, 2, 2, 4, 4, 1, 3, 8)
 	families := pick(t, integerFamilies, integerFamilies, floatFamilies, slices.Concat(integerFamilies, floatFamilies))
 	p.families = slices.Concat(families, families, structuralFamilies)
+	if !rarely(t, 3) { // with few kinds of operation, a given pair or triple of them is far likelier
+		p.families = []family{pick(t, families...), pick(t, families...), pick(t, families...), pick(t, p.families...)}[below(t, 3):]
+	}
 	rapid.SliceOfN(rapid.Custom(func(t *rapid.T) bool {
 		p.t = t
 		pick(t, p.families...)(p)
 		return true
-	}), 1, 32).Draw(t, "steps")
+	}), 3, 32).Draw(t, "steps")
 	return p
 }
 
@@ -145,8 +148,10 @@ func (p *program) remember(s shape, l lane) *node {
 
 func (p *program) randomConstant(s shape) *node {
 	lanes := p.edges(s)
-	if !s.isFloat() && rarely(p.t, 4) {
-		lanes[0] = s.int(pick(p.t, -1, 0, 1, 2))
+	if n := pick(p.t, -1, 0, 1, 2); rarely(p.t, 4) {
+		if lanes[0] = s.int(n); s.isFloat() {
+			lanes[0] = s.round(float64(n) * pick(p.t, 1, -0.25))
+		}
 	}
 	if !rarely(p.t, 3) {
 		return p.remember(s, lanes[0])
