@@ -111,7 +111,7 @@ func shift(p *program) {
 // divisor returns a value by which any dividend can be divided without undefined behaviour.
 func (p *program) divisor(s shape, signed bool) *node {
 	isSafe := func(l lane) bool {
-		return l.known() && !l.isZero() && !(signed && l.number(true).Cmp(big.NewInt(-1)) == 0)
+		return l.known() && !l.isZero() && (!signed || l.number(true).Cmp(big.NewInt(-1)) != 0)
 	}
 	y := pick(p.t, p.randomConstant, p.operand)(s)
 	if !slices.ContainsFunc(slices.Concat(y.want[:]...), func(l lane) bool { return !isSafe(l) }) {
