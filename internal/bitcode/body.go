@@ -89,7 +89,7 @@ func (d *decoder) declareBlocks(in *bits) {
 	check(d.numBlocks == 0, "a function declares its blocks twice")
 	d.numBlocks = d.next()
 	in.need(d.numBlocks, 2)
-	const bitsPerInst, mostReserved = 80, 1 << 16
+	const bitsPerInst, mostReserved = 64, 1 << 16
 	insts := int(min((in.end-in.pos)/bitsPerInst, mostReserved)) + 4
 	d.f.Reserve(insts, 2*insts, int(d.numBlocks))
 	for range d.numBlocks {

@@ -36,6 +36,7 @@ type mdReader struct {
 	isBody bool
 	own    []mdEntry
 
+	kinds  [16]knownKind
 	nodes  []pendingNode
 	fields []ir.MDField // unused room for the fields of nodes
 }
@@ -133,18 +134,31 @@ func (r *reader) addAttachKind(rec *record) {
 // appendAttachments decodes pairs of a kind and a node.
 func (m *mdReader) appendAttachments(all ir.Attachments, pairs []uint64) ir.Attachments {
 	for in := (operands{pairs}); in.more(); {
-		number := in.next()
+		all = append(all, ir.Attachment{Kind: m.attachKind(in.next()), Node: m.at(in.next())})
+	}
+	return all
+}
+
+// knownKind is a kind of attachment that has been looked up.
+type knownKind struct {
+	number  uint64
+	kind    ir.AttachKind
+	isKnown bool
+}
+
+func (m *mdReader) attachKind(number uint64) ir.AttachKind {
+	known := &m.kinds[number%uint64(len(m.kinds))]
+	if !known.isKnown || known.number != number {
 		name, ok := m.attachKinds[number]
 		if !ok {
 			unknown("kind of attachment", number)
 		}
-		kind, ok := m.AttachKind(name)
-		if !ok {
+		if known.kind, ok = m.AttachKind(name); !ok {
 			unsupported("too many kinds of attached metadata")
 		}
-		all = append(all, ir.Attachment{Kind: kind, Node: m.at(in.next())})
+		known.number, known.isKnown = number, true
 	}
-	return all
+	return known.kind
 }
 
 func (m *mdReader) entry(id uint64) *mdEntry {

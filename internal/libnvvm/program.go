@@ -2,9 +2,9 @@ package libnvvm
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/llptx/llptx"
@@ -31,19 +31,21 @@ type build struct {
 
 // Add adds a copy of a module, as text or bitcode.
 func (p *Program) Add(data []byte, name string) {
-	p.inputs, p.built = append(p.inputs, named(llptx.Source{Data: bytes.Clone(data)}, name)), nil
+	p.inputs, p.built = append(p.inputs, p.named(llptx.Source{Data: bytes.Clone(data)}, name)), nil
 }
 
 // AddLazy is [Program.Add] for a module of which only what the others need is taken.
 func (p *Program) AddLazy(data []byte, name string) {
-	p.libs, p.built = append(p.libs, named(p.library.share(data), name)), nil
+	p.libs, p.built = append(p.libs, p.named(p.library.share(data), name)), nil
 }
 
-func named(s llptx.Source, name string) llptx.Source {
+func (p *Program) named(s llptx.Source, name string) llptx.Source {
 	if !bitcode.Is(s.Data) {
 		s.Data = bytes.TrimRight(s.Data, "\x00") // callers often count a C string's terminator
 	}
-	s.Name = cmp.Or(name, "<unnamed>")
+	if s.Name = name; name == "" { // numbered, so that a message can tell two apart
+		s.Name = "<unnamed " + strconv.Itoa(1+len(p.inputs)+len(p.libs)) + ">"
+	}
 	return s
 }
 
