@@ -9,6 +9,7 @@ import (
 	"github.com/llptx/llptx/internal/link"
 	"github.com/llptx/llptx/internal/opt"
 	"github.com/llptx/llptx/internal/opt/address"
+	"github.com/llptx/llptx/internal/opt/loop"
 	"github.com/llptx/llptx/internal/opt/sroa"
 	"github.com/llptx/llptx/internal/opt/vectorize"
 	"github.com/llptx/llptx/internal/pass"
@@ -45,7 +46,9 @@ func eachFunction(r *pass.Run, backendOnly bool) []pass.Pass {
 		return []pass.Pass{expand.Early, kernel.InferSpaces}
 	}
 	passes := []pass.Pass{sroa.Pass, expand.Early, kernel.MarkReadOnly, kernel.InferSpaces}
-	if !backendOnly {
+	if backendOnly {
+		passes = append(passes, loop.Induction)
+	} else {
 		passes = append(passes, opt.Late)
 	}
 	return append(passes, vectorize.Pass, address.Pass)

@@ -19,6 +19,8 @@ const (
 	maxBoostedTrips = 10
 	// stackCost is the limit where unrolling can turn an array into registers.
 	stackCost = 600
+	// divisionCost is what a division adds to that, since ptxas expands each in line.
+	divisionCost = 24
 	// maxBoundedTrips is the limit for a loop that may stop early, if unrolling is asked for.
 	maxBoundedTrips = 8
 	// askedCost is the limit where the source asks for unrolling.
@@ -113,11 +115,11 @@ func (e *editor) worthFlattening(h hints, t trips, m body) bool {
 	if m.unrolledCost(whole) < fullCost || h.asked() && m.unrolledCost(whole) < askedCost {
 		return true
 	}
-	residue, indexesStack := e.residue()
+	residue, divisions, indexesStack := e.residue()
 	switch flat := max(residue, 1) * whole; {
 	case h.asked():
 		return flat < askedCost
-	case indexesStack && flat < stackCost:
+	case indexesStack && flat+divisions*whole*divisionCost < stackCost:
 		return true
 	default:
 		return whole <= maxBoostedTrips && flat < fullCost*min(m.cost*whole, maxBoost*flat)/flat

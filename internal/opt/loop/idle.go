@@ -21,7 +21,7 @@ func (e *editor) deleteIfIdle() bool {
 	if !ok {
 		return false
 	}
-	b, counted := e.runtimeBound(body{})
+	b, counted := e.runtimeBound(false)
 	if !counted && !e.hints().mustProgress && !f.Owner.HasAttr(ir.FuncSlot, ir.AttrMustProgress) {
 		return false
 	}

@@ -49,7 +49,7 @@ func (e *editor) widen(room *int) bool {
 	}
 	// ptxas makes seven copies of a body whose trips it can count. With 64-bit counters and
 	// indices, that is a great deal of code.
-	b, counted := e.runtimeBound(m)
+	b, counted := e.runtimeBound(m.effects.Has(analysis.MayStop))
 	again := h.node
 	if h.asked() || !fixed && b.bits == 64 {
 		again = e.f.WithoutUnrolling(h.node)
@@ -122,14 +122,14 @@ func (u *unroller) copyLoop(count int, t trips, hints ir.MD) {
 }
 
 // runtimeBound returns the test of a loop that leaves only from its latch, after a number of
-// trips that can be worked out beforehand.
-func (e *editor) runtimeBound(m body) (bound, bool) {
+// trips that can be worked out beforehand. mayStop says that a call in it might never return.
+func (e *editor) runtimeBound(mayStop bool) (bound, bool) {
 	if from, _, ok := e.onlyExit(); !ok || from != e.latch || e.f.Op(e.f.Last(from)) != ir.CondBr {
 		return bound{}, false
 	}
 	test := e.latchTest()
 	b, ok := e.boundOf(test)
-	mayMissLimit := b.pred == ir.NE && b.stride() > 1 && m.effects.Has(analysis.MayStop)
+	mayMissLimit := b.pred == ir.NE && b.stride() > 1 && mayStop
 	return b, ok && b.hasRuntimeCount() && !mayMissLimit && e.f.HasOneUse(test.condition)
 }
 

@@ -51,8 +51,9 @@ func (e *editor) isReducible() bool {
 }
 
 // residue estimates the cost of an iteration once the loop is flat and its counters are
-// constants. It also reports whether they index a stack slot, which could then live in registers.
-func (e *editor) residue() (cost int, indexesStack bool) {
+// constants, and counts the divisions and roots in that.
+// It also reports whether the counters index a stack slot, which could then live in registers.
+func (e *editor) residue() (cost, divisions int, indexesStack bool) {
 	f, constant := e.f, &e.marked
 	constant.Clear()
 	for phi := range f.Phis(e.header) {
@@ -78,9 +79,12 @@ func (e *editor) residue() (cost int, indexesStack bool) {
 		case op == ir.Select && folds(args[:1]):
 		default:
 			cost += cfg.Cost(f, v)
+			if op == ir.FDiv || op == ir.FRem || op.IsDivision() && !args[1].IsConst() || f.Intrinsic(v) == ir.Sqrt {
+				divisions++
+			}
 		}
 	}
-	return cost, indexesStack
+	return cost, divisions, indexesStack
 }
 
 // startsFixed reports whether a header phi is a constant in every iteration, going by its first step.

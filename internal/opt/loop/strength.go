@@ -2,7 +2,9 @@ package loop
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/internal/opt/rewire"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/ir"
@@ -32,8 +34,8 @@ func rewriteInduction(c *pass.Context, f *ir.Func) pass.Changed {
 	return e.changed
 }
 
-// stepAddresses gives a phi of its own to each address that takes a wide multiplication in
-// every iteration. On 32 bits, or with a constant factor, multiplying is as cheap as adding.
+// stepAddresses gives a phi of its own to each address that is costly to work out in every
+// iteration. On 32 bits, or with a constant factor, multiplying is as cheap as adding.
 func (e *editor) stepAddresses() {
 	f := e.f
 	e.found = e.found[:0]
@@ -42,11 +44,15 @@ func (e *editor) stepAddresses() {
 			continue
 		}
 		for v := range f.InstsIn(b) {
-			ptr := e.withoutOffset(f.Pointer(v))
-			if len(e.found) < maxStepped && f.Op(ptr) == ir.GEP && !slices.Contains(e.found, ptr) && e.linearity(ptr, maxChain) == multiplied {
-				e.found = append(e.found, ptr)
+			if ptr := f.Pointer(v); ptr != ir.NoValue {
+				e.considerAddress(ptr, multiplied)
+			} else if accessesMatrix(f, v) {
+				e.considerAddress(f.Arg(v, 0), linear)
 			}
 		}
+	}
+	if len(e.found) > maxStepped {
+		return
 	}
 	for _, ptr := range e.found {
 		if f.Op(ptr) != ir.Removed {
@@ -55,11 +61,20 @@ func (e *editor) stepAddresses() {
 	}
 }
 
-func (e *editor) withoutOffset(ptr ir.Value) ir.Value {
-	if x, _, _, ok := e.plusConstant(ptr); ok {
-		return x
+// accessesMatrix reports whether v loads or stores a fragment of a matrix. ptxas adds each
+// lane's offset to the address, and can do that before the loop only if the address is stepped.
+func accessesMatrix(f *ir.Func, v ir.Value) bool {
+	return f.Op(v) == ir.Call && nvvm.Called(f, v) != nil && strings.HasPrefix(f.CalledFunction(v).Name(), "llvm.nvvm.wmma.") &&
+		f.Kind(f.Type(f.Arg(v, 0))) == ir.PtrKind
+}
+
+func (e *editor) considerAddress(ptr ir.Value, least linearity) {
+	if base, _, _, ok := e.plusConstant(ptr); ok {
+		ptr = base
 	}
-	return ptr
+	if len(e.found) <= maxStepped && e.f.Op(ptr) == ir.GEP && !slices.Contains(e.found, ptr) && e.linearity(ptr, 0, maxChain) >= least {
+		e.found = append(e.found, ptr)
+	}
 }
 
 // linearity says how a value depends on the number of the iteration.
@@ -71,28 +86,42 @@ const (
 	multiplied // linear, by way of a multiplication of 64 bits by a variable
 )
 
-// linearity follows v back to an induction variable, through operations of one width whose
-// other operands are invariant. Those are linear even when they wrap.
-func (e *editor) linearity(v ir.Value, depth int) linearity {
-	f := e.f
+// linearity follows v back to an induction variable, through operations whose other operands are
+// invariant. On 64 bits those are linear even if they wrap. Below an extension, they must promise noWrap.
+func (e *editor) linearity(v ir.Value, noWrap ir.Flags, depth int) linearity {
+	f, op := e.f, e.f.Op(v)
+	if e.Charge(1); depth == 0 || noWrap == 0 && e.width(f.Type(v)) != 64 {
+		return nonlinear
+	}
 	if e.isHeaderPhi(v) {
 		next := e.next(v)
-		if f.Op(next) == ir.Add && slices.Contains(f.Args(next), v) && e.varyingOperand(next) >= 0 && e.width(f.Type(v)) == 64 {
+		if f.Op(next) == ir.Add && slices.Contains(f.Args(next), v) && e.varyingOperand(next) >= 0 && f.Flags(next).Has(noWrap) {
 			return linear
 		}
 		return nonlinear
 	}
 	i := e.varyingOperand(v)
-	if e.Charge(1); i < 0 || depth == 0 || e.width(f.Type(v)) != 64 {
+	switch {
+	case i < 0 || !f.Flags(v).Has(noWrap):
 		return nonlinear
+	case op == ir.SExt || op == ir.ZExt:
+		return e.linearity(f.Arg(v, 0), promiseUnder(f, v), depth-1)
 	}
-	switch op, inner := f.Op(v), e.linearity(f.Arg(v, i), depth-1); {
-	case op == ir.Mul && inner == linear && !f.Arg(v, 1-i).IsConst():
+	switch inner := e.linearity(f.Arg(v, i), noWrap, depth-1); {
+	case op == ir.Mul && inner == linear && noWrap == 0 && !f.Arg(v, 1-i).IsConst():
 		return multiplied
 	case op == ir.Mul, op == ir.Add, op == ir.Sub, op == ir.GEP, op == ir.Shl && f.Arg(v, 1).IsConst():
 		return inner
 	}
 	return nonlinear
+}
+
+// promiseUnder returns the flag that lets an extension apply to the operands of its operand instead.
+func promiseUnder(f *ir.Func, extension ir.Value) ir.Flags {
+	if f.Op(extension) == ir.SExt || f.Flags(extension).Has(ir.NonNegative) {
+		return ir.NoSignedWrap
+	}
+	return ir.NoUnsignedWrap
 }
 
 // varyingOperand returns which operand of v changes in the loop, or -1 unless exactly one does.
@@ -112,7 +141,7 @@ func (e *editor) varyingOperand(v ir.Value) int {
 // step replaces a linear address by a phi.
 func (e *editor) step(ptr ir.Value) {
 	f, build := e.f, e.beforeLoop()
-	first, stride := e.atStart(&build, ptr), e.stride(&build, ptr)
+	first, stride := e.atStart(&build, ptr), e.stride(&build, ptr, ir.SExt)
 	build = f.Before(f.First(e.header))
 	phi := build.Phi(f.Type(ptr))
 	build = f.Before(f.Last(e.latch))
@@ -123,19 +152,23 @@ func (e *editor) step(ptr ir.Value) {
 	e.changed |= pass.Insts
 }
 
-// stride adds to the preheader what a linear value grows by in each iteration.
-func (e *editor) stride(build *ir.Builder, v ir.Value) ir.Value {
-	f := e.f
-	if e.isHeaderPhi(v) {
-		return f.Arg(e.next(v), 1-e.varyingOperand(e.next(v)))
+// stride adds to the preheader what a linear value grows by in each iteration, on 64 bits.
+// extend is how narrower operands get there.
+func (e *editor) stride(build *ir.Builder, v ir.Value, extend ir.Op) ir.Value {
+	f, op := e.f, e.f.Op(v)
+	if op == ir.Phi {
+		return build.Resize(extend, f.Arg(e.next(v), 1-e.varyingOperand(e.next(v))), ir.I64)
+	}
+	if op == ir.ZExt && promiseUnder(f, v) == ir.NoUnsignedWrap {
+		extend = ir.ZExt
 	}
 	i := e.varyingOperand(v)
-	inner := e.stride(build, f.Arg(v, i))
-	switch op := f.Op(v); {
+	inner := e.stride(build, f.Arg(v, i), extend)
+	switch {
 	case op == ir.Mul || op == ir.Shl:
-		return e.binary(build, op, inner, f.Arg(v, 1-i))
+		return e.binary(build, op, inner, build.Resize(extend, f.Arg(v, 1-i), ir.I64))
 	case op == ir.Sub && i == 1:
-		return e.binary(build, op, f.Zero(f.Type(v)), inner)
+		return e.binary(build, op, f.Zero(ir.I64), inner)
 	case op == ir.GEP && i > 0:
 		for term := range f.GEPTerms(v) {
 			if term.Index == f.Arg(v, i) {
@@ -144,59 +177,4 @@ func (e *editor) stride(build *ir.Builder, v ir.Value) ir.Value {
 		}
 	}
 	return inner
-}
-
-// dropExitCounter ends the loop at hand by another counter, if the one that it tests has no other use.
-func (e *editor) dropExitCounter() {
-	f := e.f
-	b, ok := e.runtimeBound(e.measure())
-	if !ok || f.Op(b.tested) != ir.Add {
-		return
-	}
-	test, old := e.latchTest(), f.Arg(b.tested, 0)
-	if !e.isHeaderPhi(old) || e.next(old) != b.tested || !f.HasOneUse(old) {
-		return
-	}
-	for user := range f.Uses(b.tested) {
-		if user != old && user != test.condition {
-			return
-		}
-	}
-	for phi := range f.Phis(e.header) {
-		if phi != old && f.Type(phi) == f.Type(old) && e.canEndLoop(phi) {
-			e.testInstead(phi, b)
-			f.Replace(b.tested, f.Poison(f.Type(old)))
-			f.Remove(old)
-			return
-		}
-	}
-}
-
-// canEndLoop reports whether a header phi is never poison, and differs in every iteration.
-func (e *editor) canEndLoop(phi ir.Value) bool {
-	f, next := e.f, e.next(phi)
-	if f.Op(next) != ir.Add || f.Arg(next, 0) != phi || f.Op(e.initial(phi)) != ir.ConstInt || f.HasOneUse(phi) && f.HasOneUse(next) {
-		return false
-	}
-	c, ok := e.recurrence(phi)
-	if !ok {
-		return false
-	}
-	proven := e.provenNoWrap(phi, c, e.mostTrips())
-	return proven.Has(f.Flags(next)) && (proven != 0 || c.step%2 != 0)
-}
-
-// testInstead makes the latch compare a counter with what it is when the bound ends the loop.
-func (e *editor) testInstead(phi ir.Value, b bound) {
-	f, test, next := e.f, e.latchTest(), e.next(phi)
-	build := e.beforeLoop()
-	trips := e.binaryInt(&build, ir.Add, e.backEdges(&build, b, e.atStart(&build, b.tested)), 1)
-	end := e.binary(&build, ir.Add, e.binary(&build, ir.Mul, trips, f.Arg(next, 1)), e.initial(phi))
-	pred := ir.EQ
-	if test.staysIf {
-		pred = ir.NE
-	}
-	build = f.Before(f.Last(e.latch))
-	f.Replace(test.condition, build.Compare(pred, next, end))
-	e.changed |= pass.Insts
 }
