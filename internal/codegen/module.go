@@ -63,6 +63,7 @@ func (w *writer) write() []byte {
 		}
 	}
 	variables := w.appendVariables(nil)
+	w.checkMemory()
 	aliases := w.appendAliases(nil)
 	prototypes := w.appendPrototypes(nil)
 
@@ -90,28 +91,6 @@ func (w *writer) need(g *ir.Global, feature string, version nvvm.Version) {
 			Help("ask for PTX %v or later, or for no version", version)
 	}
 	w.version = max(w.version, version)
-}
-
-// The most bytes of parameters that ptxas allows a kernel, before and from sm_70 with PTX 8.1.
-const (
-	maxParams      = 4352
-	maxLargeParams = 32764
-)
-
-func (w *writer) checkKernel(g *ir.Global) {
-	if w.m.Result(g.ValueType) != ir.Void {
-		w.Diags.Errorf(g.Pos, "kernel @%s returns a value", g.Name()).Help("make it void, and store the result through a pointer")
-	}
-	limit := int64(maxLargeParams)
-	if w.SM < 70 {
-		limit = maxParams
-	}
-	if _, size := abi.KernelParams(g); size > limit {
-		w.Diags.Errorf(g.Pos, "kernel @%s has %d bytes of parameters, but %s allows %d", g.Name(), size, w.CPU(), limit).
-			Help("put the data in global memory, and pass a pointer")
-	} else if size > maxParams {
-		w.need(g, "a parameter list of this size", 81)
-	}
 }
 
 func (w *writer) appendHeader(dst []byte) []byte {

@@ -67,7 +67,7 @@ func (s *Signature) OfCall(f *ir.Func, call ir.Value) {
 			p = &s.Params[position-1]
 		}
 		if align := int64(entry & 0xffff); p.Array && align != 0 {
-			p.Align = ir.AlignTo(align)
+			p.Align = min(ir.AlignTo(align), maxTypeAlign)
 		}
 	}
 }
@@ -75,7 +75,7 @@ func (s *Signature) OfCall(f *ir.Func, call ir.Value) {
 // Alignments, as ir.Align counts them.
 const (
 	localKernelAlign ir.Align = 5 // 16 bytes: of the arrays of a kernel that is not exported
-	maxTypeAlign     ir.Align = 8 // 128 bytes: the most that a type alone asks for
+	maxTypeAlign     ir.Align = 8 // 128 bytes: the most that a type alone asks for, or a device function can have
 )
 
 func (s *Signature) layOut(c *ir.Context, fn ir.Type, attrs ir.AttrList, kernel bool) {
@@ -114,6 +114,9 @@ func place(c *ir.Context, t ir.Type, attrs ir.AttrSet, kernel bool) Param {
 	}
 	if stated := alignAttr(c, attrs, ir.AttrAlignStack); stated != ir.NoAlign && (kernel || !p.ByVal) {
 		p.Align = stated
+	}
+	if !kernel {
+		p.Align = min(p.Align, maxTypeAlign)
 	}
 	return p
 }

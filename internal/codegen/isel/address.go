@@ -18,9 +18,29 @@ type address struct {
 // maxOffset leaves room, in the 32 bits that PTX allows, for the size of an access.
 const maxOffset = 1 << 30
 
-// addressOf returns a pointer as an address.
+// nowhere is the space of a symbol that may not stand between brackets.
+const nowhere ir.AddrSpace = ir.MaxAddrSpace + 1
+
+// addressOf returns a pointer as an address in the space of its type.
 func (s *selector) addressOf(ptr ir.Value) address {
-	o, a := s.scalar(ptr), address{space: s.f.Space(s.f.Type(ptr))}
+	return s.addressIn(s.f.Space(s.f.Type(ptr)), s.scalar(ptr))
+}
+
+// specificAddress is [selector.addressOf], but undoes a cast to the generic space.
+func (s *selector) specificAddress(ptr ir.Value) address {
+	o := s.scalar(ptr)
+	cast := s.fact(o)
+	if cast.origin == fromOffset {
+		cast = s.fact(cast.a)
+	}
+	if cast.origin != fromCast || s.f.Type(ptr) != ir.Ptr {
+		return s.addressOf(ptr)
+	}
+	return s.addressIn(cast.space, s.moveSpace(o, nvvm.Generic, cast.space))
+}
+
+func (s *selector) addressIn(space ir.AddrSpace, o ptx.Operand) address {
+	a := address{space: space}
 	f := s.fact(o)
 	if f.origin == fromCast && f.space == nvvm.Local && !f.inParam && s.f.Op(ptr) == ir.Alloca {
 		o, a.space, f = f.a, nvvm.Local, s.fact(f.a) // a byval argument, whose type had to stay generic
@@ -99,10 +119,12 @@ func (s *selector) globalAddress(g *ir.Global) ptx.Operand {
 		s.fail("@%s has no address", g.Name())
 		return ptx.Undef(s.pointerClass(g.Space()))
 	}
-	if g.Kind == ir.Function {
-		s.result.Symbols = append(s.result.Symbols, sym)
+	s.result.Symbols = append(s.result.Symbols, sym)
+	o := s.symbolAddress(abi.Name{Stem: sym.Name, Index: -1}, sym.Space())
+	if g.Kind == ir.Function || sym.Opaque != "" {
+		s.note(o, fact{origin: fromOffset, name: s.fact(o).name, space: nowhere})
 	}
-	return s.moveSpace(s.symbolAddress(abi.Name{Stem: sym.Name, Index: -1}, sym.Space()), sym.Space(), g.Space())
+	return s.moveSpace(o, sym.Space(), g.Space())
 }
 
 func (s *selector) spaceCast(arg ir.Value, t ir.Type) []ptx.Operand {

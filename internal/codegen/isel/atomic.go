@@ -29,9 +29,9 @@ func (s *selector) whole(x []ptx.Operand, t ir.Type) ptx.Operand {
 	return s.gather(fields, 0, size, ptx.ClassFor(size))
 }
 
-// apart is the opposite of [selector.whole].
+// apart is the opposite of [selector.whole]. A register that is too narrow is extended with zeros.
 func (s *selector) apart(o ptx.Operand, t ir.Type) []ptx.Operand {
-	sh, fields := s.shape(t), []field{{o, 0, o.Class.Bits()}}
+	sh, fields := s.shape(t), []field{{o, 0, o.Class.Bits()}, {ptx.Imm(ptx.R64, 0), o.Class.Bits(), 64}}
 	if o.Class == ptx.R128 {
 		halves := s.b.Split(o)
 		fields = []field{{halves[0], 0, 64}, {halves[1], 64, 64}}

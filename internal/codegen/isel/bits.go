@@ -69,15 +69,15 @@ func (s *selector) half(o ptx.Operand, which int) ptx.Operand {
 		return f.a
 	case f.origin == fromPair:
 		return f.b
-	case which == 1 && s.provenWidth(o) <= class.Bits():
+	case which == 1 && s.provenWidth(o, false) <= class.Bits():
 		return ptx.Imm(class, 0)
-	case which == 0 && class == ptx.R32:
-		if n := s.provenWidth(o); n < 32 {
+	case which == 0:
+		if n := s.provenWidth(o, false); n < class.Bits() {
 			piece = piece.within(n, false)
 		}
-		return s.note(s.cvt(ptx.U32, "", ptx.U64, o), piece)
+		return s.note(s.cvt(class.Int(false), "", o.Class.Int(false), o), piece)
 	}
-	return s.note(s.b.Split(o)[which], piece)
+	return s.note(s.b.Split(o)[1], piece)
 }
 
 // pair returns the register of two halves.
@@ -178,7 +178,7 @@ func (s *selector) shiftLeft(o ptx.Operand, n int) ptx.Operand {
 	case o.IsImm():
 		return ptx.Imm(o.Class, o.Imm<<n)
 	}
-	return s.bounded(s.b.Op("shl", o.Class.Untyped(), o, imm32(n)), s.provenWidth(o)+n, false)
+	return s.bounded(s.b.Op("shl", o.Class.Untyped(), o, imm32(n)), s.provenWidth(o, false)+n, false)
 }
 
 // shiftRight shifts by less than the width of the register.
@@ -194,9 +194,9 @@ func (s *selector) shiftRight(o ptx.Operand, n int, signed bool) ptx.Operand {
 	left := o.Class.Bits() - n
 	known := fact{origin: fromPiece, a: o, at: uint8(n), size: uint8(left)}
 	if signed {
-		known = known.within(left, true)
+		known = known.within(max(s.provenWidth(o, true)-n, 1), true)
 	} else {
-		known = known.within(s.provenWidth(o)-n, false)
+		known = known.within(s.provenWidth(o, false)-n, false)
 	}
 	return s.note(s.b.Op("shr", o.Class.Int(signed), o, imm32(n)), known)
 }

@@ -95,5 +95,5 @@ func (s *selector) pick(condition ptx.Operand, t ptx.Type, x, y ptx.Operand) ptx
 	if x, y = s.fit(x, class), s.fit(y, class); t != ptx.F32 && t != ptx.F64 {
 		t = class.Untyped()
 	}
-	return s.bounded(s.b.Op("selp", t, x, y, condition), max(s.provenWidth(x), s.provenWidth(y)), false)
+	return s.bounded(s.b.Op("selp", t, x, y, condition), max(s.provenWidth(x, false), s.provenWidth(y, false)), false)
 }

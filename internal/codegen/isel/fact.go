@@ -131,10 +131,10 @@ func (fs *facts) width(o ptx.Operand, signed bool) int {
 	return n
 }
 
-// provenWidth is the unsigned width of o that holds even of poison, from which others may be derived.
-func (fs *facts) provenWidth(o ptx.Operand) int {
+// provenWidth is the width of o that holds even of poison, from which others may be derived.
+func (fs *facts) provenWidth(o ptx.Operand, signed bool) int {
 	if fs.fact(o).promised {
-		return 32
+		return 32 + btoi(signed)
 	}
-	return fs.width(o, false)
+	return fs.width(o, signed)
 }

@@ -53,7 +53,7 @@ func (s *selector) layOutFrame() {
 			s.place(&s.slots[i], s.frameSize)
 		}
 	}
-	if s.frameSize >= maxOffset {
+	if max(s.frameSize, s.frameAlign.Bytes()) >= maxOffset {
 		s.fail("the stack frame takes 1 GiB or more, and a thread has at most %d KiB", maxFrame>>10).Help("keep large arrays in global memory")
 	}
 }

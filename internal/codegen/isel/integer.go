@@ -145,9 +145,9 @@ func (s *selector) bitwise(op logic, x, y ptx.Operand) ptx.Operand {
 	case y.Is(-1):
 		return s.b.Op("not", x.Class.Untyped(), x)
 	}
-	width := max(s.provenWidth(x), s.provenWidth(y))
+	width := max(s.provenWidth(x, false), s.provenWidth(y, false))
 	if op == and {
-		width = min(s.provenWidth(x), s.provenWidth(y))
+		width = min(s.provenWidth(x, false), s.provenWidth(y, false))
 	}
 	return s.bounded(s.b.Op(string(op), x.Class.Untyped(), x, y), width, false)
 }

@@ -32,6 +32,7 @@ func (s *selector) targetIntrinsic(v ir.Value, callee *ir.Global) []ptx.Operand 
 		s.result.UnifiedFetch = v
 	case in.Kind == nvvm.SampledFetch:
 		s.result.SampledFetch = v
+		s.require(in.Name, nvvm.Requirement{PTX: 43}) // for handles in registers
 	}
 	results, traits := s.newResults(f.Type(v)), s.traits()
 	call.results = results

@@ -38,7 +38,7 @@ func (s *selector) readFields(out []ptx.Operand, sh *shape, fields []field) []pt
 }
 
 func (s *selector) bitCast(x []ptx.Operand, from, to *shape) []ptx.Operand {
-	if from.bits == to.bits && from.class == to.class {
+	if from.bits == to.bits && (from.class == to.class || !to.isFloat) {
 		return x
 	}
 	return s.readFields(s.tuple(to.parts), to, s.fieldsOf(x, from))

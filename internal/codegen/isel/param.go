@@ -33,18 +33,20 @@ func (s *selector) receiveParams() {
 		case s.signature.Kernel: // its one user is the intrinsic that types it in the parameter space
 			s.locals[v] = s.single(s.symbolAddress(name, nvvm.Param))
 		default:
-			s.locals[v] = s.single(s.receiveByVal(v, name))
+			s.locals[v] = s.single(s.receiveByVal(v, p, name))
 		}
 	}
 }
 
 // receiveByVal returns the address of a device function's parameter. Taking it makes ptxas copy the
 // parameter to the stack, which is avoided if it is only read at fixed offsets.
-func (s *selector) receiveByVal(v ir.Value, name abi.Name) ptx.Operand {
+func (s *selector) receiveByVal(v ir.Value, p *abi.Param, name abi.Name) ptx.Operand {
 	o := s.symbolAddress(name, nvvm.Local)
 	known := fact{origin: fromOffset, name: s.fact(o).name, space: nvvm.Param, inParam: true}
 	if s.note(o, fact{}); s.isOnlyRead(v) {
 		s.note(o, known)
+	} else if p.PointeeAlign > p.Align {
+		s.fail("a byval parameter is aligned to %d bytes, but PTX allows %d", p.PointeeAlign.Bytes(), p.Align.Bytes()).Help("pass a pointer instead")
 	}
 	return s.moveSpace(o, nvvm.Local, s.f.Space(s.f.Type(v)))
 }
@@ -60,12 +62,10 @@ func (s *selector) isOnlyRead(param ir.Value) bool {
 					return false
 				}
 				pointers = append(pointers, user)
-			case ir.Call:
-				if !f.CallHasAttr(user, ir.ParamSlot(operand), ir.AttrByVal) {
+			default:
+				if f.Op(user) != ir.Call || !f.CallHasAttr(user, ir.ParamSlot(operand), ir.AttrByVal) {
 					return false
 				}
-			default:
-				return false
 			}
 		}
 	}
@@ -82,7 +82,7 @@ func (s *selector) send(name abi.Name, p *abi.Param, v ir.Value, signExt bool) {
 	to := s.paramAccess(name, p)
 	switch sh := s.shape(p.Type); {
 	case p.ByVal:
-		s.copyBytes(to, access{address: s.addressOf(v), align: p.PointeeAlign}, p)
+		s.copyBytes(to, access{address: s.specificAddress(v), align: p.PointeeAlign}, p)
 	case p.Array:
 		s.write(&to, s.of(v), p.Type)
 	default:

@@ -25,7 +25,7 @@ import (
 type Result struct {
 	// Text is the function's definition.
 	Text []byte
-	// Symbols is the functions that it names, perhaps more than once.
+	// Symbols is the functions and variables that it names, perhaps more than once.
 	Symbols []*symbol.Symbol
 	// PTX is the oldest version that has all its instructions.
 	PTX nvvm.Version

@@ -151,7 +151,7 @@ func isNameByte(c byte) bool {
 
 func isLegal(name string) bool {
 	switch name {
-	case "", "_", "$", "WARP_SZ", "function_name", "inlined_at":
+	case "", "_", "$", "WARP_SZ", "A7", "function_name", "inlined_at": // ptxas keeps these for itself
 		return false
 	}
 	for i := range len(name) {

@@ -2,7 +2,10 @@ package symbol
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
+	"fmt"
+	"math"
 	"math/bits"
 	"slices"
 	"strconv"
@@ -76,6 +79,8 @@ func (v *Variable) check(diags *diag.List) {
 	case space != nvvm.Global && space != nvvm.Const && space != nvvm.Shared:
 		diags.Errorf(g.Pos, "@%s is in address space %d, where PTX has no module-level variables", g.Name(), space).
 			Help("use address space 1 (global), 3 (shared) or 4 (constant)")
+	case v.align.Bytes() > math.MaxInt32:
+		diags.Errorf(g.Pos, "@%s is aligned to %d bytes, which is more than PTX can say", g.Name(), v.align.Bytes())
 	case v.managed && space != nvvm.Global:
 		diags.Errorf(g.Pos, "@%s is managed, but is not in global memory", g.Name()).Help("use address space 1")
 	}
@@ -109,6 +114,8 @@ func (v *Variable) AppendDeclaration(dst []byte, linkage string) []byte {
 func (v *Variable) AppendDefinition(dst []byte, linkage string) []byte {
 	dst = v.appendHead(dst, linkage)
 	switch {
+	case v.Opaque == ".samplerref":
+		dst = v.appendSampler(dst)
 	case len(v.data) == 0:
 	case v.isArray():
 		dst = append(v.appendWords(append(dst, " = {"...)), '}')
@@ -116,6 +123,21 @@ func (v *Variable) AppendDefinition(dst []byte, linkage string) []byte {
 		dst = v.appendWords(append(dst, " = "...))
 	}
 	return append(dst, ";\n"...)
+}
+
+// appendSampler spells out the initial value of a sampler, whose bits are as in OpenCL's headers for NVPTX.
+func (v *Variable) appendSampler(dst []byte) []byte {
+	flags, ok := v.Global.Module().UintValue(v.Global.Init)
+	if !ok {
+		return dst
+	}
+	addressing := [8]string{1: "clamp_to_border", 2: "clamp_to_edge", 4: "mirror"}[flags&7]
+	dst = append(dst, " = { "...)
+	for axis := range 3 {
+		dst = fmt.Appendf(dst, "addr_mode_%d = %s, ", axis, cmp.Or(addressing, "wrap"))
+	}
+	filter := [...]string{"nearest", "linear"}[flags>>4&1]
+	return fmt.Appendf(dst, "filter_mode = %s, force_unnormalized_coords = %d }", filter, ^flags>>3&1)
 }
 
 func (v *Variable) isArray() bool {

@@ -1,0 +1,97 @@
+package codegen
+
+import (
+	"github.com/llptx/llptx/internal/codegen/abi"
+	"github.com/llptx/llptx/internal/codegen/symbol"
+	"github.com/llptx/llptx/internal/nvvm"
+	"github.com/llptx/llptx/internal/scratch"
+	"github.com/llptx/llptx/ir"
+)
+
+// The most bytes of parameters that ptxas allows a kernel, before and from sm_70 with PTX 8.1.
+const (
+	maxParams      = 4352
+	maxLargeParams = 32764
+)
+
+func (w *writer) checkKernel(g *ir.Global) {
+	if w.m.Result(g.ValueType) != ir.Void {
+		w.Diags.Errorf(g.Pos, "kernel @%s returns a value", g.Name()).Help("make it void, and store the result through a pointer")
+	}
+	limit := int64(maxLargeParams)
+	if w.SM < 70 {
+		limit = maxParams
+	}
+	if _, size := abi.KernelParams(g); size > limit {
+		w.Diags.Errorf(g.Pos, "kernel @%s has %d bytes of parameters, but %s allows %d", g.Name(), size, w.CPU(), limit).
+			Help("put the data in global memory, and pass a pointer")
+	} else if size > maxParams {
+		w.need(g, "a parameter list of this size", 81)
+	}
+}
+
+// The most bytes of variables that ptxas allows: constant ones in a module, and shared ones in a
+// kernel. Targets such as sm_90a allow more shared ones, up to what the GPU has.
+const (
+	maxConstant       = 64 << 10
+	maxShared         = 48 << 10
+	maxSpecificShared = 227 << 10
+)
+
+// sizeIn returns the bytes that a symbol takes in an address space.
+func (w *writer) sizeIn(space ir.AddrSpace, s *symbol.Symbol) int64 {
+	if g := s.Global; g.Kind == ir.Variable && s.Space() == space && !g.IsDeclaration() {
+		return min(w.m.SizeOf(g.ValueType), 1<<32)
+	}
+	return 0
+}
+
+func (w *writer) checkMemory() {
+	var constant, shared int64
+	for i := range w.symbols.All {
+		s := &w.symbols.All[i]
+		if !w.named[i] && s.Global.Linkage.IsLocal() {
+			continue
+		}
+		size := w.sizeIn(nvvm.Const, s)
+		if constant += size; constant > maxConstant && constant-size <= maxConstant {
+			w.Diags.Errorf(s.Global.Pos, "@%s takes the module's constant memory past its %d bytes", s.Global.Name(), maxConstant).
+				Help("put large tables in global memory, which is address space 1")
+		}
+		shared += w.sizeIn(nvvm.Shared, s)
+	}
+	limit := int64(maxShared)
+	if w.Variant != nvvm.Portable {
+		limit = maxSpecificShared
+	}
+	if shared > limit {
+		w.checkSharedMemory(limit)
+	}
+}
+
+// checkSharedMemory adds up, for each kernel, the shared variables that it and its callees name.
+func (w *writer) checkSharedMemory(limit int64) {
+	named := make([][]*symbol.Symbol, len(w.symbols.All))
+	for i, f := range w.bodies {
+		named[w.symbols.Of(f.Owner).Index] = w.code[i].Symbols
+	}
+	var seen scratch.Set[uint32]
+	for i, f := range w.bodies {
+		if !f.Owner.IsKernel() {
+			continue
+		}
+		seen.Clear()
+		total := int64(0)
+		for lists := [][]*symbol.Symbol{w.code[i].Symbols}; len(lists) > 0; {
+			for _, s := range scratch.Pop(&lists) {
+				if !s.Global.IsKernel() && seen.Add(uint32(s.Index)) {
+					total, lists = total+w.sizeIn(nvvm.Shared, s), append(lists, named[s.Index])
+				}
+			}
+		}
+		if total > limit {
+			w.Diags.Errorf(f.Owner.Pos, "kernel @%s has %d bytes of shared variables, but %s allows %d", f.Owner.Name(), total, w.CPU(), limit).
+				Help("declare an external array of length 0, and give its size at the launch")
+		}
+	}
+}
