@@ -42,9 +42,6 @@ func (s *selector) specificAddress(ptr ir.Value) address {
 func (s *selector) addressIn(space ir.AddrSpace, o ptx.Operand) address {
 	a := address{space: space}
 	f := s.fact(o)
-	if f.origin == fromCast && f.space == nvvm.Local && !f.inParam && s.f.Op(ptr) == ir.Alloca {
-		o, a.space, f = f.a, nvvm.Local, s.fact(f.a) // a byval argument, whose type had to stay generic
-	}
 	if f.inParam {
 		a.space = nvvm.Param
 	}

@@ -28,6 +28,8 @@ type blockFlow struct {
 type incoming struct {
 	phi, value ir.Value
 	next       int32
+	// inherited values are in the phi's registers when the block starts.
+	inherited bool
 }
 
 func (s *selector) layOutBlocks() {
@@ -77,6 +79,26 @@ func (s *selector) beginBlock(label ptx.Label, block ir.Block) {
 	if s.b.Begin(label, s.preds); rolled {
 		s.b.Statement(`.pragma "nounroll";`)
 	}
+	if len(s.preds) == 1 {
+		s.inheritLiterals(block, s.order[s.preds[0]])
+	}
+}
+
+// maxInherited bounds the incoming values of a phi that inheritLiterals searches.
+const maxInherited = 16
+
+// inheritLiterals spares a block the moves of literals to phis that its one predecessor has made already.
+func (s *selector) inheritLiterals(block, pred ir.Block) {
+	for at := s.blocks[block].first; at != 0; at = s.incoming[at].next {
+		in := &s.incoming[at]
+		if in.value.IsLocal() || s.f.IsUndef(in.value) || len(s.f.Args(in.phi)) > maxInherited || s.f.Incoming(in.phi, pred) != in.value {
+			continue
+		}
+		in.inherited = true
+		for _, o := range s.merging.Get(in.phi) {
+			s.b.Hold(o)
+		}
+	}
 }
 
 // forbidsUnrolling reports whether the metadata on a back edge asks for the loop to be left as it is.
@@ -100,6 +122,9 @@ func (s *selector) forbidsUnrolling(branch ir.Value) bool {
 func (s *selector) feedPhis(block ir.Block) {
 	for at := s.blocks[block].first; at != 0; at = s.incoming[at].next {
 		in := s.incoming[at]
+		if in.inherited {
+			continue
+		}
 		x := s.pack(s.of(in.value), s.f.Type(in.phi))
 		if !s.merging.Has(in.phi) {
 			registers := s.tuple(len(x))

@@ -45,10 +45,15 @@ func (s *selector) load(v ir.Value, in *ir.Inst, ptr ir.Value) []ptx.Operand {
 
 // suitUser makes the load of v leave bytes and halfwords as one of its users wants them.
 func (s *selector) suitUser(a *access, v ir.Value) {
-	switch s.f.Op(s.uses[v].last) {
-	case ir.SExt, ir.SIToFP:
+	switch user := s.uses[v].last; s.f.Op(user) {
+	case ir.SExt, ir.SIToFP, ir.AShr, ir.SDiv, ir.SRem:
 		a.signed = true
-	case ir.Call, ir.BitCast, ir.InsertElement, ir.InsertValue, ir.Store, ir.Phi, ir.Select:
+	case ir.ICmp:
+		a.signed = s.f.Inst(user).Pred.IsSigned()
+	case ir.Call:
+		id := s.f.Intrinsic(user)
+		a.signed, a.narrow = id == ir.SMin || id == ir.SMax || id == ir.Abs, id <= ir.OtherIntrinsic
+	case ir.BitCast, ir.InsertElement, ir.InsertValue, ir.Store, ir.Phi, ir.Select:
 		a.narrow = true
 	}
 }

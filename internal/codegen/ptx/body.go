@@ -300,6 +300,12 @@ func (b *Body) Copy(to, from Operand) {
 	}
 }
 
+// Hold, at the start of a block, stands for a copy to a merging register that has its value already.
+func (b *Body) Hold(merging Operand) {
+	b.Mention(merging, true)
+	b.insts = append(b.insts, inst{text: uint32(len(b.Text)), refs: uint32(len(b.refs)), traits: Compound})
+}
+
 // Tie gives two registers one name. The next instruction that mentions them must be the last
 // to read in, and must write out.
 func (b *Body) Tie(in, out Operand) { b.ties = append(b.ties, [2]Reg{in.Reg, out.Reg}) }
