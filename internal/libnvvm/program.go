@@ -89,9 +89,22 @@ func (p *Program) compile(options []string) *build {
 		return &build{result: InvalidOption, log: "error: " + err.Error()}
 	}
 	opts.Libs, opts.PTX = p.libs, p.library.PTX
+	if opts.Jobs == 0 && p.isSmall() {
+		opts.Jobs = 1
+	}
 	result, err := llptx.Compile(context.Background(), opts, p.inputs...)
 	if err != nil {
 		return &build{result: Compilation, log: err.Error()}
 	}
 	return &build{ptx: result.Output, log: result.Warnings.Error()}
+}
+
+// isSmall reports whether the program is compiled so soon that waking other threads would not pay.
+func (p *Program) isSmall() bool {
+	const limit = 256 << 10
+	size := 0
+	for _, input := range p.inputs {
+		size += len(input.Data)
+	}
+	return size < limit
 }
