@@ -169,6 +169,17 @@ func (f *Func) RecordValue(v Value) Value {
 	return v
 }
 
+// MapRecords replaces each value of each debug record, in no particular order.
+func (f *Func) MapRecords(replace func(Value) Value) {
+	for _, records := range f.records {
+		for _, record := range records {
+			for i, v := range record.Values {
+				record.Values[i] = replace(f.RecordValue(v))
+			}
+		}
+	}
+}
+
 // ForwardRecords makes the debug records of old follow with, once old is removed.
 // [Func.ReplaceUses] does this itself.
 func (f *Func) ForwardRecords(old, with Value) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/llptx/llptx/internal/codegen/abi"
+	"github.com/llptx/llptx/internal/codegen/debug"
 	"github.com/llptx/llptx/internal/codegen/isel"
 	"github.com/llptx/llptx/internal/codegen/symbol"
 	"github.com/llptx/llptx/internal/nvvm"
@@ -44,17 +45,20 @@ type writer struct {
 	bodies  []*ir.Func
 	code    []isel.Result // of each body
 	// version is that of PTX which the module needs so far.
-	version nvvm.Version
+	version    nvvm.Version
+	debugLevel debug.Level
 	// named says which symbols are mentioned by a function or a variable.
 	named     []bool
 	signature abi.Signature
 }
 
 func (w *writer) write() []byte {
+	const locSize = 48 // a guess at the directives for one change of location
 	w.named = make([]bool, len(w.symbols.All))
 	size := 0
 	for i := range w.code {
-		w.version, size = max(w.version, w.code[i].PTX), size+len(w.code[i].Text)+1
+		w.version, size = max(w.version, w.code[i].PTX), size+len(w.code[i].Text)+1+locSize*len(w.code[i].Debug.Marks)
+		w.debugLevel = max(w.debugLevel, w.code[i].Debug.Level)
 		for _, s := range w.code[i].Symbols {
 			w.named[s.Index] = true
 		}
@@ -66,15 +70,35 @@ func (w *writer) write() []byte {
 	w.checkMemory()
 	aliases := w.appendAliases(nil)
 	prototypes := w.appendPrototypes(nil)
+	debugInfo := w.startDebugInfo()
 
 	text := w.appendHeader(make([]byte, 0, 128+len(prototypes)+len(variables)+len(w.m.ModuleAsm)+size+len(aliases)))
 	for _, section := range [...][]byte{prototypes, variables, []byte(w.m.ModuleAsm)} {
 		text = appendSection(text, section)
 	}
 	for i := range w.code {
-		text = appendSection(text, w.code[i].Text)
+		if code := &w.code[i]; code.Debug.Level == debug.None {
+			text = appendSection(text, code.Text)
+		} else {
+			text = debugInfo.AppendFunction(append(text, '\n'), w.bodies[i].Owner, code.Text, &code.Debug)
+		}
 	}
-	return appendSection(text, aliases)
+	if text = appendSection(text, aliases); debugInfo != nil {
+		text = debugInfo.AppendSections(text)
+	}
+	return text
+}
+
+// startDebugInfo returns nil if no function has any. It raises the version of PTX to one that
+// can tell where code was inlined, unless that is ruled out.
+func (w *writer) startDebugInfo() *debug.Writer {
+	if w.debugLevel == debug.None {
+		return nil
+	}
+	if f, _ := w.find(func(r *isel.Result) ir.Value { return r.PreVolta }); f == nil && !w.FixedPTX {
+		w.version = max(w.version, debug.InlinedAtPTX)
+	}
+	return debug.NewWriter(w.m, w.symbols, w.version)
 }
 
 func appendSection(dst, section []byte) []byte {
@@ -98,6 +122,9 @@ func (w *writer) appendHeader(dst []byte) []byte {
 	dst = append(append(dst, "\n.target "...), w.CPU()...)
 	if w.usesIndependentSamplers() {
 		dst = append(dst, ", texmode_independent"...)
+	}
+	if w.debugLevel == debug.Full {
+		dst = append(dst, ", debug"...)
 	}
 	target := w.Target
 	target.PTX = w.version

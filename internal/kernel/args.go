@@ -196,13 +196,25 @@ func (l *lowerer) lowerParam(i int, staysInParamSpace bool) Lowering {
 	if l.c.OptLevel > 0 && l.findRegions(object) && l.copied() < object.size {
 		lowering.Kind, lowering.Copied = PartialCopy, l.copied()
 		l.copyRegions(&b, object)
+		moveRecords(f, param, f.Poison(ir.Ptr)) // it is in no one place
 		return lowering
 	}
 	lowering.Kind, lowering.Copied = Copy, object.size
 	slot := copyToStack(&b, object, span{0, object.size}, t)
 	l.keepOutOfParamSpace()
 	f.ReplaceUses(param, slot)
+	moveRecords(f, param, slot)
 	return lowering
+}
+
+// moveRecords keeps a debugger from showing the original of a parameter that has been copied.
+func moveRecords(f *ir.Func, param, to ir.Value) {
+	f.MapRecords(func(v ir.Value) ir.Value {
+		if v == param {
+			return to
+		}
+		return v
+	})
 }
 
 func (l *lowerer) refuseWrites(i int) {

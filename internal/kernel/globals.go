@@ -42,12 +42,8 @@ func placeVariables(r *pass.Run, m *ir.Module) {
 					f.SetArg(v, j, to)
 				}
 			}
-			for _, record := range f.Records(v) {
-				for j, value := range record.Values {
-					record.Values[j] = mapper.rewrite(f.RecordValue(value))
-				}
-			}
 		}
+		f.MapRecords(mapper.rewrite)
 	})
 	m.RemoveGlobals(func(g *ir.Global) bool { return moved[g] != nil })
 	mapper := constantMapper{Context: m.Context, moved: moved}

@@ -90,6 +90,7 @@ func (n *inference) run(f *ir.Func, s scope) pass.Changed {
 	}
 	for _, v := range n.pointers {
 		if f.Op(v) == ir.AddrSpaceCast && n.where[v].known() && !n.needed.Has(v) {
+			f.ForwardRecords(v, f.Arg(v, 0))
 			f.Remove(v)
 			changed = pass.Insts
 		}

@@ -4,6 +4,8 @@ import (
 	"strconv"
 
 	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/codegen/abi"
+	"github.com/llptx/llptx/internal/codegen/debug"
 	"github.com/llptx/llptx/internal/codegen/ptx"
 	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/internal/scratch"
@@ -64,13 +66,20 @@ func (fr *frame) place(sl *slot, start int64) {
 	fr.frameSize, fr.frameAlign = max(fr.frameSize, sl.offset+sl.size), max(fr.frameAlign, sl.align)
 }
 
-const frameName = "__local_depot"
+// frameName is unique in the module if DWARF may refer to it.
+func (s *selector) frameName() abi.Name {
+	index := -1
+	if s.result.Debug.Level == debug.Full {
+		index = s.symbols.Of(s.f.Owner).Index
+	}
+	return s.localName("__local_depot", index)
+}
 
 func (s *selector) appendFrame(dst []byte) []byte {
 	if len(s.slots) == 0 {
 		return dst
 	}
-	name := s.localName(frameName, -1)
+	name := s.frameName()
 	dst = append(strconv.AppendInt(append(dst, "\t.local .align "...), s.frameAlign.Bytes(), 10), " .b8 "...)
 	return append(strconv.AppendInt(append(name.AppendTo(dst), '['), max(s.frameSize, 1), 10), "];\n"...)
 }
@@ -79,7 +88,7 @@ func (s *selector) alloca(v ir.Value, in *ir.Inst, count ir.Value) []ptx.Operand
 	class := s.pointerClass(nvvm.Local)
 	var local ptx.Operand
 	if s.slotOf.Has(v) {
-		local = s.add(s.symbolAddress(s.localName(frameName, -1), nvvm.Local), ptx.Imm(class, s.slots[s.slotOf.Get(v)].offset))
+		local = s.add(s.symbolAddress(s.frameName(), nvvm.Local), ptx.Imm(class, s.slots[s.slotOf.Get(v)].offset))
 	} else {
 		s.require("an alloca of run-time size or in a loop", dynamicStack)
 		n := s.scalar(count)

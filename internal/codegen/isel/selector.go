@@ -13,6 +13,7 @@ import (
 	"github.com/llptx/llptx/diag"
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/codegen/abi"
+	"github.com/llptx/llptx/internal/codegen/debug"
 	"github.com/llptx/llptx/internal/codegen/ptx"
 	"github.com/llptx/llptx/internal/codegen/symbol"
 	"github.com/llptx/llptx/internal/nvvm"
@@ -31,6 +32,7 @@ type Result struct {
 	PTX nvvm.Version
 	// These are a call of each kind that constrains the whole module, or NoValue.
 	UnifiedFetch, SampledFetch, PreVolta ir.Value
+	Debug                                debug.Function
 }
 
 // selector is one worker's state. All but the shapes is for the function at hand.
@@ -52,6 +54,7 @@ type selector struct {
 	usage
 	flow
 	frame
+	watches
 	// signature is the function's, callee that of a call, and declared that of what it calls.
 	signature, callee, declared abi.Signature
 
@@ -77,9 +80,13 @@ func Function(c *pass.Context, f *ir.Func, symbols *symbol.Table) Result {
 	}
 	s.layOutFrame()
 	for label, block := range s.order {
+		s.b.Loc = ir.NoMD
 		s.beginBlock(ptx.Label(label), block)
 		for v := f.First(block); v != ir.NoValue; v = f.Next(v) {
-			s.inst, s.b.Loc = v, f.Inst(v).Loc
+			if s.inst = v; s.result.Debug.Level == debug.Full {
+				s.watchRecords(v)
+			}
+			s.b.Loc = f.Inst(v).Loc
 			s.locals[v] = s.evaluate(v)
 			if s.arena.total > maxFunctionParts || s.b.NumRegs() > ptx.MaxRegs {
 				s.fail("the function needs more than %d registers", ptx.MaxRegs).Help(keepInMemory)
@@ -87,14 +94,17 @@ func Function(c *pass.Context, f *ir.Func, symbols *symbol.Table) Result {
 			}
 		}
 	}
-	s.result.Text = s.print()
+	if s.result.Text = s.print(); s.result.Debug.Level != debug.None {
+		s.noteDebugInfo()
+	}
 	return s.result
 }
 
 func (s *selector) reset(c *pass.Context, f *ir.Func, symbols *symbol.Table) {
 	s.Config, s.c, s.f, s.symbols = *c.Config, c, f, symbols
 	s.FTZ = s.FTZ || flushesSubnormals(f.Owner)
-	s.result, s.inst = Result{}, ir.NoValue
+	s.result, s.inst = Result{Debug: debug.Function{Level: debug.LevelOf(f.Owner)}}, ir.NoValue
+	s.watches = watches{}
 	s.b.Reset(symbols.LocalSuffix)
 	s.locals = scratch.Zeroed(s.locals, f.NumValues())
 	s.constants.Clear()

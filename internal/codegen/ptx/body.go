@@ -108,6 +108,8 @@ type Body struct {
 	Draft
 	// Loc is the debug location of the instructions that are added.
 	Loc ir.MD
+	// Marks is set by [Body.AppendTo].
+	Marks []Mark
 
 	insts  []inst // the first is empty
 	regs   []register
@@ -286,6 +288,20 @@ func (b *Body) Split(whole Operand) [2]Operand {
 
 // Copy adds a move, which goes away if its two registers can be one.
 func (b *Body) Copy(to, from Operand) {
+	if b.putMove(to, from); from.IsImm() {
+		b.End(Pure)
+	} else {
+		b.End(isCopy)
+	}
+}
+
+// Assign adds a move that always stays. Its register may be assigned again, and is never read.
+func (b *Body) Assign(to, from Operand) {
+	b.putMove(to, from)
+	b.End(Kept)
+}
+
+func (b *Body) putMove(to, from Operand) {
 	b.Put("\tmov")
 	b.Put(to.Class.Untyped().String())
 	b.Put(" ")
@@ -293,11 +309,6 @@ func (b *Body) Copy(to, from Operand) {
 	b.Put(", ")
 	b.Use(from, to.Class.Untyped())
 	b.Put(";")
-	if from.IsImm() {
-		b.End(Pure)
-	} else {
-		b.End(isCopy)
-	}
 }
 
 // Hold, at the start of a block, stands for a copy to a merging register that has its value already.

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 	"strconv"
+
+	"github.com/llptx/llptx/ir"
 )
 
 // numeral is up to seven decimal digits, the first in the lowest byte, and their count in the highest.
@@ -41,6 +43,17 @@ func numeralOf(n int) numeral {
 	return numeral(binary.LittleEndian.Uint64(text[:]))
 }
 
+// Mark is a place in the printed text from which instructions have another debug location.
+type Mark struct {
+	At  uint32
+	Loc ir.MD
+}
+
+// NameOf returns the name of a register of a finished body.
+func (b *Body) NameOf(o Operand) string {
+	return classes[o.Class].prefix + strconv.Itoa(int(b.regs[b.regs[o.Reg].leader].number))
+}
+
 // AppendTo appends the register declarations and instructions of a finished body.
 func (b *Body) AppendTo(dst []byte) []byte {
 	for c, count := range b.counts {
@@ -49,14 +62,20 @@ func (b *Body) AppendTo(dst []byte) []byte {
 			dst = append(strconv.AppendInt(append(append(dst, classes[c].prefix...), '<'), int64(count+1), 10), ">;\n"...)
 		}
 	}
+	b.Marks = append(b.Marks[:0], Mark{At: uint32(len(dst))})
 	for label, block := range b.blocks {
 		if block.targeted {
 			dst = append(b.appendLabel(dst, Label(label)), ":\n"...)
 		}
 		for i, end := int(block.first), b.blockEnd(Label(label)); i < end; i++ {
-			if b.insts[i].traits&isDead == 0 {
-				dst = b.appendInst(dst, i)
+			in := &b.insts[i]
+			if in.traits&isDead != 0 {
+				continue
 			}
+			if in.loc != ir.NoMD && in.loc != b.Marks[len(b.Marks)-1].Loc {
+				b.Marks = append(b.Marks, Mark{uint32(len(dst)), in.loc})
+			}
+			dst = b.appendInst(dst, i)
 		}
 	}
 	return dst
