@@ -208,3 +208,20 @@ define ptx_kernel void @escapes(ptr byval(%T) align 4 %p, ptr %out) {
   call void @result(ptr %out, i32 %v)
   ret void
 }
+
+; in-place: 100 101 102 103
+define ptx_kernel void @typed_in_the_parameter_space(ptr addrspace(101) byval(%T) align 4 %p, ptr %out) {
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %a = getelementptr inbounds i32, ptr addrspace(101) %p, i32 %t
+  %v = load i32, ptr addrspace(101) %a
+  call void @result(ptr %out, i32 %v)
+  ret void
+}
+
+; copy: 100 101 102 103
+define ptx_kernel void @typed_in_the_local_space(ptr addrspace(5) byval(%T) align 4 %p, ptr %out) {
+  %generic = addrspacecast ptr addrspace(5) %p to ptr
+  %v = call i32 @bump(ptr %generic)
+  call void @result(ptr %out, i32 %v)
+  ret void
+}

@@ -109,6 +109,7 @@ func (l *lowerer) lower(c *pass.Context, f *ir.Func, others *callees) []Lowering
 	l.immutable = scratch.Zeroed(l.immutable, f.NumParams())
 	for i := range f.NumParams() {
 		wasValue[i] = giveAddress(f, i)
+		makeGeneric(f, i)
 	}
 	if c.OptLevel > 0 {
 		l.dropLocalCopies()

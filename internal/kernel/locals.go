@@ -15,17 +15,12 @@ func giveAddress(f *ir.Func, i int) bool {
 	if !f.IsAggregate(t) || f.SizeOf(t) == 0 {
 		return false
 	}
-	params := slices.Clone(f.ParamTypes(g.ValueType))
-	params[i] = ir.Ptr
-	g.ValueType = f.FuncType(f.Result(g.ValueType), params, f.IsVariadic(g.ValueType))
 	g.AddAttrs(ir.ParamSlot(i), ir.Attr{Kind: ir.AttrByVal, Type: t})
 	_, align := byValue(g, i)
 
 	b := f.Before(f.First(f.Entry()))
 	whole := b.Load(t, f.Poison(ir.Ptr), align)
-	f.ReplaceUses(param, whole)
-	f.Edit(param).Type = ir.Ptr
-	f.SetArg(whole, 0, param)
+	retype(f, i, whole)
 
 	type part struct {
 		load   ir.Value
@@ -46,6 +41,25 @@ func giveAddress(f *ir.Func, i int) bool {
 		}
 	}
 	return true
+}
+
+// makeGeneric makes parameter i a generic pointer, if it is by value in another address space.
+func makeGeneric(f *ir.Func, i int) {
+	if t := f.Type(f.Param(i)); t != ir.Ptr && f.Owner.HasAttr(ir.ParamSlot(i), ir.AttrByVal) {
+		b := f.Before(f.First(f.Entry()))
+		retype(f, i, b.Cast(ir.AddrSpaceCast, f.Poison(ir.Ptr), t))
+	}
+}
+
+// retype makes parameter i a generic pointer, and the only operand of an instruction that takes its place.
+func retype(f *ir.Func, i int, standIn ir.Value) {
+	g, param := f.Owner, f.Param(i)
+	params := slices.Clone(f.ParamTypes(g.ValueType))
+	params[i] = ir.Ptr
+	g.ValueType = f.FuncType(f.Result(g.ValueType), params, f.IsVariadic(g.ValueType))
+	f.ReplaceUses(param, standIn)
+	f.Edit(param).Type = ir.Ptr
+	f.SetArg(standIn, 0, param)
 }
 
 // memberOffset returns where the member that an extractvalue reads lies in its aggregate.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/llptx/llptx/diag"
+	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -114,7 +115,7 @@ func (v *verifier) checkFunction(g *ir.Global) bool {
 
 func (v *verifier) checkKernelParams(g *ir.Global, params []ir.Type) bool {
 	for i, t := range params {
-		if t != ir.Ptr && g.HasAttr(ir.ParamSlot(i), ir.AttrByVal) {
+		if space := g.Module().Space(t); space != nvvm.Generic && space != nvvm.Local && space != nvvm.Param && g.HasAttr(ir.ParamSlot(i), ir.AttrByVal) {
 			v.errorf("parameter %d of the kernel @%s is byval, so it cannot have type %s", i+1, g.Name(), v.spell(t)).
 				Help("make it a generic pointer, and cast it in the kernel")
 			return false

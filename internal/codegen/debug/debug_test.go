@@ -69,7 +69,7 @@ func TestFullDebugInformation(t *testing.T) {
 	const register, constant, local, shared = " in 2", " in 4", " in 6", " in 8"
 	for level, want := range map[llptx.Level][]string{
 		llptx.O0: {"k/out: *int" + local, "k//i: int" + local, "k/item: struct Item" + shared, "limits/most: int" + constant, "scaled/by: int" + local},
-		llptx.O1: {"k/n: int" + register, "k/total: int" + register, "k///call on line 18/product: int" + register},
+		llptx.O1: {"k/n: int" + register, "k/total: int" + register, "k///call on line 18/by: int" + register},
 	} {
 		ptx := must(llptx.Compile(t.Context(), llptx.Options{Level: level, VerifyEach: true}, must(llptx.ReadFile("testdata/scopes.ll")))).Output
 		if !strings.Contains(string(ptx), ".target sm_80, debug\n") {
