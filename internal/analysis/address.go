@@ -31,6 +31,9 @@ type Address struct {
 	narrow bool // some of the arithmetic wraps at fewer than 64 bits
 }
 
+// IsNarrow reports whether an address equals its parts only in the low bits.
+func (a Address) IsNarrow() bool { return a.narrow }
+
 // Extension says how an index is widened to the width of an address.
 type Extension uint8
 
@@ -152,6 +155,14 @@ func IndexTerm(f *ir.Func, term ir.GEPTerm, width int) Term {
 		return Term{term.Scale, term.Index, Signed}
 	}
 	return Term{term.Scale, term.Index, Wrapping}
+}
+
+// Expand writes a term, for arithmetic of a width, as a sum of simpler ones and a constant.
+// The terms are good until the next query.
+func (as *Aliases) Expand(t Term, width int) (terms []Term, offset int64) {
+	as.sum = sum{as.sum.terms[:0], 0, maxIndexSums, maxIndexSteps}
+	as.expand(t, width)
+	return as.sum.terms, as.sum.offset
 }
 
 // expand adds a term to the sum, opening the arithmetic of its index where that is exact.

@@ -51,7 +51,7 @@ func eachFunction(r *pass.Run, backendOnly bool) []pass.Pass {
 	} else {
 		passes = append(passes, opt.Late)
 	}
-	return append(passes, vectorize.Pass, address.Pass)
+	return append(passes, vectorize.Pass, address.Chain, address.Pass)
 }
 
 // lowering rewrites what PTX lacks.

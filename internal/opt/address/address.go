@@ -11,7 +11,6 @@ package address
 
 import (
 	"github.com/llptx/llptx/internal/analysis"
-	"github.com/llptx/llptx/internal/opt/rewire"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
@@ -65,13 +64,7 @@ func run(c *pass.Context, f *ir.Func) pass.Changed {
 	for _, u := range s.uses {
 		s.rewrite(u)
 	}
-	if len(s.stale) == 0 {
-		return pass.Nothing
-	}
-	for _, v := range s.stale {
-		rewire.RemoveIfDead(f, v)
-	}
-	return pass.Insts
+	return removeDead(f, s.stale)
 }
 
 func (s *splitter) visit(v ir.Value) {
@@ -81,10 +74,8 @@ func (s *splitter) visit(v ir.Value) {
 		if f.Kind(f.Type(v)) == ir.PtrKind {
 			s.split(v)
 		}
-	case ir.Load, ir.AtomicRMW, ir.CmpXchg:
-		s.use(v, 0)
-	case ir.Store:
-		s.use(v, 1)
+	case ir.Load, ir.Store, ir.AtomicRMW, ir.CmpXchg:
+		s.use(v, pointerOperand(f, v))
 	case ir.Call:
 		if f.Intrinsic(v) != ir.NotIntrinsic || f.Op(f.Callee(v)) == ir.InlineAsm {
 			for i := range f.CallArgs(v) {
@@ -134,10 +125,7 @@ func (s *splitter) rewrite(u use) {
 	if (!found.buried || found.outlives) && !s.isShared(found.step) {
 		return
 	}
-	b, ptr := f.Before(u.inst), s.build(found.part)
-	if found.offset != 0 {
-		ptr = b.GEP(0, ir.I8, ptr, f.Int(f.IndexType(f.Type(ptr)), found.offset))
-	}
-	f.SetArg(u.inst, u.operand, ptr)
+	b := f.Before(u.inst)
+	f.SetArg(u.inst, u.operand, displace(&b, s.build(found.part), found.offset))
 	s.stale = append(s.stale, old)
 }

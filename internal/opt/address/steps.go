@@ -104,18 +104,42 @@ func (s *splitter) build(p part) ir.Value {
 // take builds a step from a pointer. Where offsets are narrower than pointers, they
 // are added up first, so that their wrapping cancels out before they are widened.
 func (s *splitter) take(at *step, ptr ir.Value) {
-	f, b, extend := s.f, s.f.Before(at.before), ir.SExt
-	if at.term.Extension == analysis.Unsigned {
-		extend = ir.ZExt
-	}
+	f, b := s.f, s.f.Before(at.before)
 	t := offsetType(f, f.Type(ptr))
-	index, scale := b.Resize(extend, at.term.Index, t), at.term.Scale
-	narrow := t != f.IndexType(f.Type(ptr))
-	if scale != 1 && (narrow || scale < 0) {
-		index, scale = b.BinaryInt(ir.Mul, index, scale), 1
+	if t == f.IndexType(f.Type(ptr)) {
+		at.value = advance(&b, ptr, at.term)
+		return
 	}
-	if from := &s.all[at.from.step]; narrow && at.from.step != 0 && from.value != from.original {
-		ptr, index = f.Arg(from.value, 0), b.Binary(ir.Add, f.Arg(from.value, 1), index)
+	offset := b.BinaryInt(ir.Mul, widen(&b, at.term, t), at.term.Scale)
+	if from := &s.all[at.from.step]; from.value != from.original {
+		ptr, offset = f.Arg(from.value, 0), b.Binary(ir.Add, f.Arg(from.value, 1), offset)
 	}
-	at.value = b.GEP(0, f.ArrayType(ir.I8, int(scale)), ptr, index)
+	at.value = b.GEP(0, ir.I8, ptr, offset)
+}
+
+func widen(b *ir.Builder, t analysis.Term, to ir.Type) ir.Value {
+	if t.Extension == analysis.Unsigned {
+		return b.Resize(ir.ZExt, t.Index, to)
+	}
+	return b.Resize(ir.SExt, t.Index, to)
+}
+
+// advance adds a term to a pointer.
+func advance(b *ir.Builder, ptr ir.Value, t analysis.Term) ir.Value {
+	if t.Scale == 0 {
+		return ptr
+	}
+	index := widen(b, t, b.F.IndexType(b.F.Type(ptr)))
+	if t.Scale < 0 {
+		return b.GEP(0, ir.I8, ptr, b.BinaryInt(ir.Mul, index, t.Scale))
+	}
+	return b.GEP(0, b.F.ArrayType(ir.I8, int(t.Scale)), ptr, index)
+}
+
+// displace adds a constant to a pointer.
+func displace(b *ir.Builder, ptr ir.Value, offset int64) ir.Value {
+	if offset == 0 {
+		return ptr
+	}
+	return b.GEP(0, ir.I8, ptr, b.F.Int(b.F.IndexType(b.F.Type(ptr)), offset))
 }

@@ -113,7 +113,7 @@ func (g *generator) copy(to, from string, size int) {
 // row returns the address of a row of an object, with constants hidden in its index.
 func (g *generator) row(object string) string {
 	index := g.pick(g.rows...)
-	switch g.IntN(8) {
+	switch g.IntN(10) {
 	case 0, 1, 2:
 		return object
 	case 3:
@@ -122,6 +122,8 @@ func (g *generator) row(object string) string {
 		index = g.value("or disjoint i32 %s, 1", g.value("shl nsw i32 %s, 1", index))
 	case 5:
 		index = g.value("sub nsw i32 %s, %s", g.value("add nsw i32 %s, 2", g.pick(g.rows...)), index)
+	case 7, 8:
+		index = g.value("mul %s i32 %s, %%n", g.pick("nsw", "nuw", ""), g.value("add nuw nsw i32 %s, %d", index, g.IntN(3)))
 	case 6: // this wraps, twice
 		index = g.value("add i32 %s, -2147483647", g.value("add i32 %s, 2147483647", index))
 	}

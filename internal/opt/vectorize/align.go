@@ -51,6 +51,9 @@ func (vz *vectorizer) computed(root analysis.Root) phase {
 	if vz.f.Op(base) == ir.Alloca {
 		p.align = max(p.align, affordable(analysis.Extent(vz.f, base)))
 	}
+	if a := vz.assumed.Get(vz.aliases.Address(base).Root); a.align > p.align && vz.c.Dominators(vz.f).Dominates(a.block, vz.block) {
+		p = a.phase
+	}
 	for _, t := range terms {
 		if p.align.Bytes() == 1 {
 			break
@@ -62,6 +65,26 @@ func (vz *vectorizer) computed(root analysis.Root) phase {
 		p.align = p.align.At(t.Scale << fixed)
 	}
 	return p
+}
+
+// assumption is a promise about a base pointer that holds from some block on.
+type assumption struct {
+	phase
+	block ir.Block
+}
+
+// assume learns from the "align" bundles of a call to llvm.assume.
+func (vz *vectorizer) assume(call ir.Value) {
+	f, args := vz.f, vz.f.Args(call)[1:]
+	for _, bundle := range f.Bundles(call) {
+		if bundle.Tag == "align" && bundle.Len == 2 && f.Kind(f.Type(args[0])) == ir.PtrKind {
+			if n, ok := f.IntValue(args[1]); ok && n > 0 && n&(n-1) == 0 {
+				a := vz.aliases.Address(args[0])
+				vz.assumed.Set(a.Root, assumption{phase{a.Offset, ir.AlignTo(n)}, vz.block})
+			}
+		}
+		args = args[bundle.Len:]
+	}
 }
 
 // affordable returns the alignment that a local of some size may have without wasting much of the frame.

@@ -34,7 +34,9 @@ var needsWidestGlobal = nvvm.Requirement{SM: 100, PTX: 88}
 type vectorizer struct {
 	pass.Forgetful
 	f       *ir.Func
-	config  *nvvm.Config
+	c       *pass.Context
+	block   ir.Block
+	assumed scratch.Map[analysis.Root, assumption]
 	aliases analysis.Aliases
 	changed pass.Changed
 
@@ -86,10 +88,12 @@ func compareSlots(a, b slot) int {
 
 func run(c *pass.Context, f *ir.Func) pass.Changed {
 	vz := pass.Scratch[vectorizer](c)
-	vz.f, vz.config, vz.changed = f, c.Config, pass.Nothing
+	vz.f, vz.c, vz.changed = f, c, pass.Nothing
 	vz.aliases.Reset(f)
+	vz.assumed.Clear()
 	for b := range f.Blocks() {
 		var count [store + 1]int
+		vz.block = b
 		for v := range f.InstsIn(b) {
 			effects := analysis.EffectsOf(f, v)
 			if effects.Has(analysis.MayStop) || f.Op(v).IsTerminator() {
@@ -103,6 +107,8 @@ func run(c *pass.Context, f *ir.Func) pass.Changed {
 					count[k]++
 					vz.realign(v)
 				}
+			} else if effects != 0 && f.Intrinsic(v) == ir.Assume {
+				vz.assume(v)
 			}
 		}
 	}
@@ -183,7 +189,7 @@ func (vz *vectorizer) collect() {
 // limit returns the size of the widest access that one could become part of.
 func (vz *vectorizer) limit(a *access) int64 {
 	f := vz.f
-	if f.Space(f.Type(f.Pointer(a.inst))) == nvvm.Global && vz.config.Meets(needsWidestGlobal) {
+	if f.Space(f.Type(f.Pointer(a.inst))) == nvvm.Global && vz.c.Meets(needsWidestGlobal) {
 		return widestGlobal
 	}
 	return widest
