@@ -11,6 +11,9 @@ import (
 // hugeBytes is the size past which an aggregate is better copied in memory than held in registers.
 const hugeBytes = 256
 
+// registerBytes is about what the registers of one thread hold.
+const registerBytes = 1024
+
 func isHuge(f *ir.Func, t ir.Type) bool {
 	return t > ir.Token && f.IsAggregate(t) && f.SizeOf(t) > hugeBytes
 }
@@ -25,13 +28,14 @@ func chooseAggregate(f *ir.Func, v ir.Value) lower.Rule {
 }
 
 // splitStore stores a huge constant, or what a chain of insertvalues built, member by member.
-// Zeros become a memset.
+// Zeros become a memset, and a select becomes a branch.
 func splitStore(b *lower.Builder, v ir.Value) ir.Value {
 	f := b.F
 	in, whole, ptr := *f.Inst(v), f.Arg(v, 0), f.Arg(v, 1)
 	t := f.Type(whole)
-	store := func(member ir.Value, offset int64) {
+	store := func(member ir.Value, offset int64) ir.Value {
 		f.Edit(b.Store(member, b.Offset(ptr, offset), in.Align.At(offset))).Flags = in.Flags
+		return ir.NoValue
 	}
 	switch op := f.Op(whole); {
 	case f.IsUndef(whole):
@@ -41,6 +45,13 @@ func splitStore(b *lower.Builder, v ir.Value) ir.Value {
 		for i, member := range f.Args(whole) {
 			store(member, f.OffsetOf(t, i))
 		}
+	case op == ir.Select && f.HasOneUse(whole):
+		arm := func(i int) func() ir.Value {
+			return func() ir.Value { return store(f.Arg(whole, i), 0) }
+		}
+		b.IfElse(b.Freeze(f.Arg(whole, 0)), arm(1), arm(2))
+		f.SetArg(v, 0, f.Poison(t))
+		f.Remove(whole)
 	case op == ir.InsertValue && !in.Flags.Has(ir.Volatile):
 		var chain []ir.Value
 		for ; f.Op(whole) == ir.InsertValue && whole.IsLocal() && len(chain) < f.NumValues(); whole = f.Arg(whole, 0) {
@@ -70,7 +81,7 @@ func splitStore(b *lower.Builder, v ir.Value) ir.Value {
 //	%a = load [999 x i32], ptr %p
 //	store [999 x i32] %a, ptr %q  ; becomes memmove(%q, %p, 3996)
 //
-// If the memory may change in between, the copy is from a snapshot on the stack.
+// If the memory may change in between, the value waits in registers, or failing that on the stack.
 func splitLoad(b *lower.Builder, v ir.Value) ir.Value {
 	f := b.F
 	in, ptr := *f.Inst(v), f.Arg(v, 0)
@@ -84,6 +95,9 @@ func splitLoad(b *lower.Builder, v ir.Value) ir.Value {
 		users = append(users, user)
 	}
 	size, copying := f.StoreSize(in.Type), ir.MemMove
+	if needsSnapshot && size <= registerBytes {
+		return v
+	}
 	if needsSnapshot {
 		align := ir.AlignTo(widestAccess)
 		snapshot := b.Slot(in.Type, align)

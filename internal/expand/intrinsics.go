@@ -127,7 +127,7 @@ func chooseStructural(id ir.Intrinsic) lower.Rule {
 		ir.ThreadLocalAddress, ir.SSACopy, ir.PtrAnnotation, ir.Annotation:
 		return func(b *lower.Builder, v ir.Value) ir.Value { return b.F.Arg(v, 0) }
 	case ir.Prefetch, ir.VAEnd, ir.InvariantStart, ir.InvariantEnd, ir.FakeUse, ir.VarAnnotation, ir.DebugIntrinsic,
-		ir.PseudoProbe, ir.ReturnAddress, ir.FrameAddress:
+		ir.ConvergenceToken, ir.PseudoProbe, ir.ReturnAddress, ir.FrameAddress:
 		return drop
 	case ir.AllowRuntimeCheck, ir.AllowUBSanCheck:
 		return func(*lower.Builder, ir.Value) ir.Value { return ir.True }

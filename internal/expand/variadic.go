@@ -58,6 +58,9 @@ func variadicCall(b *lower.Builder, v ir.Value) ir.Value {
 	if len(layout) > 0 {
 		t := f.StructType(layout...)
 		slot := b.Slot(t, ir.NoAlign)
+		b.Intrinsic(ir.LifetimeStart, ir.Void, slot) // so that the buffers of many calls share memory
+		after := f.Before(f.Next(v))
+		after.Intrinsic(ir.LifetimeEnd, ir.Void, slot)
 		for i, arg := range args[fixed:] {
 			address, align := b.Offset(slot, f.OffsetOf(t, i)), f.AlignOf(t).At(f.OffsetOf(t, i))
 			if f.CallHasAttr(v, ir.ParamSlot(fixed+i), ir.AttrByVal) {

@@ -57,6 +57,8 @@ func TestTransfers(t *testing.T) {
 		to, from := below(t, 64)*toAlign%256, below(t, 64)*fromAlign%256
 		if kind == "memcpy" {
 			from += areaBytes / 2
+		} else if kind == "array" {
+			size += pick(t, 0, 1024)
 		}
 		body := fmt.Sprintf("  %%to = getelementptr i8, ptr %%area, i64 %d\n  %%from = getelementptr i8, ptr %%area, i64 %d\n", to, from)
 		length := fmt.Sprint("i64 ", size)
@@ -64,11 +66,13 @@ func TestTransfers(t *testing.T) {
 			perThread, length, size = pick(t, 1, 4), "i32 %length", size&^pick(t, 0, 15)
 			body += fmt.Sprintf("  %%more = mul i32 %%thread, %d\n  %%length = add i32 %%more, %d\n", perThread, size)
 		}
-		fill := pick(t, "-91", "0", "%byte")
+		fill, overwrites := pick(t, "-91", "0", "%byte"), kind == "array" && rarely(t, 2)
 		switch kind {
 		case "array":
 			body += fmt.Sprintf("  %%all = load [%d x i8], ptr %%from, align %d\n", size, fromAlign)
-			body += "  store i8 7, ptr %from\n"[:pick(t, 0, len("  store i8 7, ptr %from\n"))]
+			if overwrites {
+				body += "  store i8 7, ptr %from\n"
+			}
 			body += fmt.Sprintf("  store [%d x i8] %%all, ptr %%to, align %d\n", size, toAlign)
 		case "memset":
 			body += "  %byte = trunc i32 %thread to i8\n"
@@ -84,7 +88,7 @@ func TestTransfers(t *testing.T) {
 			source := slices.Clone(area[from:][:n])
 			if kind == "memset" {
 				source = bytes.Repeat([]byte{map[string]byte{"-91": 256 - 91, "%byte": byte(thread)}[fill]}, n)
-			} else if bytes.Contains([]byte(body), []byte("store i8 7")) {
+			} else if overwrites {
 				area[from] = 7
 			}
 			copy(area[to:], source)
