@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/llptx/llptx/internal/analysis"
@@ -15,13 +16,27 @@ type loopMemory struct {
 	knowsAliases bool
 
 	listed           bool
-	readers, writers []ir.Value // an instruction that does both is a writer
-	mayStop          bool
+	readers, writers []access // an instruction that does both is a writer
+	// obstacle is what last kept an access in the loop, and so the likeliest to keep the next.
+	obstacle ir.Value
+	mayStop  bool
 
 	stores   []fixedStore
-	accesses []ir.Value // of the location that is being promoted
+	accesses []*access // of the location that is being promoted
 	last     scratch.Map[ir.Block, ir.Value]
 	exits    []ir.Block
+}
+
+// access is an instruction that uses memory.
+type access struct {
+	inst  ir.Value
+	place int // in the loop
+	// plain marks a load or store that is neither volatile nor atomic.
+	plain bool
+	// pointers counts the operands of any other instruction that are addresses. If there
+	// is one, the location has its object.
+	pointers int
+	location analysis.Location
 }
 
 // fixedStore is a store to an invariant address.
@@ -31,7 +46,7 @@ type fixedStore struct {
 	certain bool
 }
 
-func (m *loopMemory) forgetLoop() { m.listed, m.stores = false, m.stores[:0] }
+func (m *loopMemory) forgetLoop() { m.listed, m.stores, m.obstacle = false, m.stores[:0], ir.NoValue }
 
 func (e *editor) aliases() *analysis.Aliases {
 	if !e.memory.knowsAliases {
@@ -50,28 +65,74 @@ func (e *editor) listAccesses() *loopMemory {
 	for v := range e.insts() {
 		effects := analysis.EffectsOf(e.f, v)
 		m.mayStop = m.mayStop || effects.Has(analysis.MayStop)
+		if !effects.Has(analysis.Reads | analysis.Writes) {
+			continue
+		}
+		a := access{inst: v, place: len(m.readers) + len(m.writers), plain: e.f.Op(v) != ir.Call && (effects == analysis.ReadsArgs || effects == analysis.WritesArgs)}
+		if a.plain {
+			a.location = e.aliases().Of(v)
+		} else {
+			e.findPointers(&a)
+		}
 		if effects.Has(analysis.Writes) {
-			m.writers = append(m.writers, v)
-		} else if effects.Has(analysis.Reads) {
-			m.readers = append(m.readers, v)
+			m.writers = append(m.writers, a)
+		} else {
+			m.readers = append(m.readers, a)
 		}
 	}
 	return m
 }
 
-// accessTo returns what an instruction, in any iteration, may do to a location.
-func (e *editor) accessTo(l *analysis.Location, v ir.Value) ir.Access {
-	if e.Charge(1); e.Exhausted() {
-		return ir.ReadsWrites
+func (e *editor) findPointers(a *access) {
+	f, operands := e.f, e.f.Args(a.inst)
+	if f.Op(a.inst) == ir.Call {
+		operands = f.CallArgs(a.inst)
 	}
-	return e.aliases().Access(v, l, analysis.Iterations{Loops: e.loops, Loop: e.id})
+	for _, v := range operands {
+		if t := f.Type(v); f.Kind(t) == ir.PtrKind {
+			a.pointers, a.location.Address = a.pointers+1, e.aliases().Address(v)
+		}
+	}
+}
+
+// mayTouch reports whether an access, in any iteration, may use an invariant location in one of some ways.
+func (e *editor) mayTouch(a *access, l *analysis.Location, ways ir.Access) bool {
+	e.Charge(1)
+	switch as, own := &e.memory.aliases, &a.location; {
+	case !a.plain:
+		apart := a.pointers == 0 || a.pointers == 1 && own.Object != l.Object && as.Distinct(own.Object, l.Object)
+		return (!apart || !as.IsPrivate(l.Object)) && e.obstructs(a.inst, l, ways)
+	case own.Root == l.Root:
+		return own.Offset-l.Offset < l.Size && l.Offset-own.Offset < own.Size
+	default:
+		return (own.Object == l.Object || !as.Distinct(own.Object, l.Object)) && e.obstructs(a.inst, l, ways)
+	}
+}
+
+func (e *editor) obstructs(v ir.Value, l *analysis.Location, ways ir.Access) bool {
+	if v == ir.NoValue || e.aliases().Access(v, l, analysis.Iterations{Loops: e.loops, Loop: e.id})&ways == 0 {
+		return false
+	}
+	e.memory.obstacle = v
+	return true
 }
 
 // isUnchanged reports whether nothing in the loop writes what a load reads.
 func (e *editor) isUnchanged(load ir.Value) bool {
 	l := e.aliases().Of(load)
-	return e.aliases().IsInvariant(&l) ||
-		!slices.ContainsFunc(e.listAccesses().writers, func(v ir.Value) bool { return e.accessTo(&l, v)&ir.Writes != 0 })
+	if e.aliases().IsInvariant(&l) {
+		return true
+	}
+	if e.Exhausted() || e.obstructs(e.memory.obstacle, &l, ir.Writes) {
+		return false
+	}
+	writers := e.listAccesses().writers
+	for i := range writers {
+		if e.mayTouch(&writers[i], &l, ir.Writes) {
+			return false
+		}
+	}
+	return true
 }
 
 func (e *editor) isSafeToLoad(access ir.Value, t ir.Type) bool {
@@ -115,13 +176,17 @@ func (e *editor) canPromote(s fixedStore) bool {
 	if !s.certain {
 		l = l.Plain() // the promises of a store that never runs say nothing
 	}
+	if e.Exhausted() || !e.isSameAccess(m.obstacle, s.store) && e.obstructs(m.obstacle, &l, ir.ReadsWrites) {
+		return false
+	}
 	m.accesses = m.accesses[:0]
-	for _, list := range [...][]ir.Value{m.writers, m.readers} {
-		for _, v := range list {
-			if e.isSameAccess(v, s.store) {
-				m.accesses = append(m.accesses, v)
-			} else if e.accessTo(&l, v) != ir.NoAccess {
-				return false
+	for _, list := range [...][]access{m.writers, m.readers} {
+		for i := range list {
+			if a := &list[i]; e.mayTouch(a, &l, ir.ReadsWrites) {
+				if !e.isSameAccess(a.inst, s.store) {
+					return false
+				}
+				m.accesses = append(m.accesses, a)
 			}
 		}
 	}
@@ -162,10 +227,9 @@ func (e *editor) separateExits() bool {
 func (e *editor) keepInRegister(store ir.Value) {
 	f, m := e.f, &e.memory
 	like, ptr, t := *f.Inst(store), f.Pointer(store), f.Type(f.Arg(store, 0))
-	e.marked.Clear()
-	for _, v := range m.accesses {
-		e.marked.Add(v)
-		like.Align = min(like.Align, f.Inst(v).Align)
+	slices.SortFunc(m.accesses, func(a, b *access) int { return cmp.Compare(a.place, b.place) })
+	for _, a := range m.accesses {
+		like.Align = min(like.Align, f.Inst(a.inst).Align)
 	}
 	build := e.beforeLoop()
 	e.Var.Reset(f, t)
@@ -173,13 +237,13 @@ func (e *editor) keepInRegister(store ir.Value) {
 
 	// Loads become freezes until the end, so that the variable's definitions stay instructions.
 	m.last.Clear()
-	loads := m.accesses[:0]
-	for v := range e.insts() {
-		if b := f.BlockOf(v); e.marked.Has(v) && f.Op(v) == ir.Store {
+	loads := e.found[:0]
+	for _, a := range m.accesses {
+		if v, b := a.inst, f.BlockOf(a.inst); f.Op(v) == ir.Store {
 			m.last.Set(b, f.Arg(v, 0))
 			e.Var.Define(b, f.Arg(v, 0))
 			f.Remove(v)
-		} else if e.marked.Has(v) {
+		} else {
 			f.Rewrite(v, ir.Inst{Op: ir.Freeze, Type: t}, m.last.Get(b))
 			loads = append(loads, v)
 		}
@@ -195,5 +259,6 @@ func (e *editor) keepInRegister(store ir.Value) {
 	for _, v := range loads {
 		f.Replace(v, f.Arg(v, 0))
 	}
+	e.found = loads
 	rewire.RemoveIfDead(f, f.Prev(f.Last(e.preheader)))
 }
