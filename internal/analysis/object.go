@@ -151,10 +151,10 @@ func (as *Aliases) source(ptr ir.Value) (Object, spaceSet) {
 		return as.named(ptr, paramKind), spaces
 	case ir.GlobalAddr:
 		return as.variable(f.Global(ptr)), spaces
-	case ir.IntToPtr, ir.ExtractValue, ir.ExtractElement:
+	case ir.IntToPtr, ir.ExtractValue, ir.ExtractElement, ir.Call:
 		as.fixEscapes()
 		return foreignObject, spaces
-	case ir.Load, ir.Call, ir.ConstZero:
+	case ir.Load, ir.ConstZero:
 		return foreignObject, spaces
 	}
 	return AnyObject, spaces

@@ -57,6 +57,9 @@ func (o *optimizer) mergeLoads(f *ir.Func) {
 		f.Replace(stub, f.Arg(stub, 0))
 		o.changed = pass.Insts
 	}
+	if len(o.merged) > 0 {
+		o.aliases.ForgetAddresses() // a pointer that was loaded may now be a local's, whose escape can go
+	}
 }
 
 // findEnds reports whether every path to a load passes a block at whose end its result is
