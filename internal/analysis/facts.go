@@ -171,6 +171,27 @@ func (fs *Facts) Outcomes(x, y ir.Value, signed bool) ir.Outcomes {
 		a, b := fs.At(x), fs.At(y)
 		possible, sameOrder = a.Outcomes(b, signed, width), a.Min >= 0 && b.Min >= 0
 	}
+	if len(fs.stack) == 0 {
+		return possible
+	}
+	if fs.followsLesser(x, y, signed) {
+		possible &^= ir.Greater
+	} else if fs.followsLesser(y, x, signed) {
+		possible &^= ir.Less
+	}
+	return fs.related(x, y, signed, sameOrder) & possible
+}
+
+// followsLesser reports whether x is one more than a value that is known to be less than y.
+func (fs *Facts) followsLesser(x, y ir.Value, signed bool) bool {
+	f := fs.f
+	return f.Op(x) == ir.Add && fs.Mention(f.Arg(x, 0)) && fs.Of(f.Arg(x, 1)) == Exactly(1) && fs.width(f.Type(x)) != 0 &&
+		fs.related(f.Arg(x, 0), y, signed, false) == ir.Less
+}
+
+// related returns the outcomes that the comparisons of x allow.
+func (fs *Facts) related(x, y ir.Value, signed, sameOrder bool) ir.Outcomes {
+	possible := ir.AnyOutcome
 	if !fs.Mention(x) {
 		return possible
 	}

@@ -1,6 +1,8 @@
 package simplify
 
 import (
+	"slices"
+
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/internal/pass"
@@ -8,6 +10,9 @@ import (
 )
 
 const inBounds = ir.InBounds | ir.NoUnsignedSignedWrap
+
+// maxScale bounds the factors that are multiplied into the size of an element.
+const maxScale = 1 << 24
 
 // address brings a getelementptr to a chain of steps with one index each, and at its end one
 // constant offset. Accesses to the fields of an element then share its address:
@@ -39,10 +44,12 @@ func (s *simplifier) address(v ir.Value) ir.Value {
 		flags &= e.flags & flagsIf(offset >= 0 && s.bounds(e.y).NonNegative(), inBounds|nuw)
 		return s.retarget(e, s.build.GEP(flags, elem, base, e.y), offset, flags)
 	}
-	if index := s.product(e.y); index.is(ir.Mul) && index.c > 0 && index.c < 1<<24 && f.SizeOf(elem) < 1<<24 && index.flags.Has(nsw) {
-		return s.build.GEP(e.flags&inBounds, s.unit(index.c*f.SizeOf(elem)), e.x, index.x)
+	// A product that may wrap takes the address out of its bounds, which matters until the last run.
+	index := s.product(e.y)
+	if !index.is(ir.Mul) || index.c <= 0 || max(index.c, f.SizeOf(elem)) > maxScale || !index.flags.Has(nsw) && (!s.narrowing || !s.once(e.y)) {
+		return ir.NoValue
 	}
-	return ir.NoValue
+	return s.build.GEP(e.flags&flagsIf(index.flags.Has(nsw), inBounds), s.unit(index.c*f.SizeOf(elem)), e.x, index.x)
 }
 
 // constantOffset takes apart a pointer whose last step is constant.
@@ -152,7 +159,7 @@ func (s *simplifier) pointerDifference(p, q ir.Value, t ir.Type) ir.Value {
 // comparePointers compares offsets in place of two pointers with one base, and knows what cannot be null.
 func (s *simplifier) comparePointers(e term) ir.Value {
 	if s.f.IsZero(e.y) {
-		if e.pred.IsEquality() && s.neverNull(e.x) {
+		if e.pred.IsEquality() && s.neverNull(e.x, nullDepth) && !s.f.Owner.HasAttr(ir.FuncSlot, ir.AttrNullPointerIsValid) {
 			return ir.Bool(e.pred == ir.NE)
 		}
 		return ir.NoValue
@@ -164,21 +171,38 @@ func (s *simplifier) comparePointers(e term) ir.Value {
 	return s.compare(e.pred.Outcomes().Predicate(true), s.distance(base, e.x), s.distance(base, e.y))
 }
 
-// neverNull reports whether a generic or global pointer is not null. In the other spaces an object may be at address 0.
-func (s *simplifier) neverNull(ptr ir.Value) bool {
+// The depth and the size of the phis and selects that are followed to show that a pointer is not null.
+const nullDepth, maxNullChoices = 3, 4
+
+// neverNull reports whether a generic or global pointer is not null. In the other spaces an
+// object may be at address 0. Behind a phi, a condition may be about a later value of the same
+// instruction, so only those about parameters count there.
+func (s *simplifier) neverNull(ptr ir.Value, depth int) bool {
 	f := s.f
-	if f.Space(f.Type(ptr)) > nvvm.Global || f.Owner.HasAttr(ir.FuncSlot, ir.AttrNullPointerIsValid) {
-		return false
-	}
-	for steps := 0; steps < maxSteps && f.Op(ptr) == ir.GEP && f.Flags(ptr).Has(ir.InBounds); steps++ {
+	for range maxSteps {
+		if f.Space(f.Type(ptr)) > nvvm.Global {
+			return false
+		}
+		if (depth == nullDepth || !f.IsInst(ptr)) && s.facts.Mention(ptr) && s.facts.Decide(ir.NE, ptr, f.Zero(f.Type(ptr))) == ir.True {
+			return true
+		}
+		if op := f.Op(ptr); op != ir.AddrSpaceCast && (op != ir.GEP || f.Flags(ptr)&(ir.InBounds|nuw) == 0) || ptr.IsConst() {
+			break
+		}
 		ptr = f.Arg(ptr, 0)
-	}
-	if f.Op(ptr) == ir.AddrSpaceCast && f.Op(f.Arg(ptr, 0)) == ir.Alloca {
-		return true
 	}
 	switch f.Op(ptr) {
 	case ir.Alloca:
 		return true
+	case ir.Phi, ir.Select:
+		choices := f.Args(ptr)
+		if f.Op(ptr) == ir.Select {
+			choices = choices[1:]
+		}
+		return depth > 0 && len(choices) <= maxNullChoices && !slices.ContainsFunc(choices, func(choice ir.Value) bool {
+			steps := f.Op(choice) == ir.GEP && f.Arg(choice, 0) == ptr && f.Flags(choice).Has(ir.InBounds)
+			return !steps && !s.neverNull(choice, depth-1)
+		})
 	case ir.Param:
 		slot := ir.ParamSlot(f.ParamIndex(ptr))
 		return f.Owner.HasAttr(slot, ir.AttrNonNull) || f.Owner.HasAttr(slot, ir.AttrByVal) || f.Owner.HasAttr(slot, ir.AttrDereferenceable)

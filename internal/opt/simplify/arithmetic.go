@@ -9,6 +9,9 @@ import (
 // integer simplifies the integer operations on two operands.
 func (s *simplifier) integer(e term) ir.Value {
 	with, width := s.identity(e), s.width(e.t)
+	if with == ir.NoValue && e.op == ir.Or && s.f.Op(s.f.OnlyUser(e.v)) != ir.Or {
+		with = s.fieldAt(e.v, 0, e.t)
+	}
 	if with != ir.NoValue || width == 0 {
 		return with
 	}

@@ -107,12 +107,10 @@ func (s *simplifier) integerCall(e term, id ir.Intrinsic, width int) ir.Value {
 
 // extreme simplifies a minimum or maximum, which is its first operand when pred holds.
 func (s *simplifier) extreme(e term, id ir.Intrinsic, pred ir.Predicate) ir.Value {
-	possible := s.facts.Outcomes(e.x, e.y, pred.IsSigned()) &^ ir.Equal
+	if with := s.winner(pred, e.x, e.y); with != ir.NoValue {
+		return with
+	}
 	switch x := s.term(e.x); {
-	case e.x == e.y || possible&^pred.Outcomes() == 0:
-		return e.x
-	case possible&pred.Outcomes() == 0:
-		return e.y
 	case e.x.IsConst() && !e.y.IsConst():
 		return s.intrinsic(id, e.y, e.x)
 	case s.f.Intrinsic(e.x) != id:
@@ -122,6 +120,15 @@ func (s *simplifier) extreme(e term, id ir.Intrinsic, pred ir.Predicate) ir.Valu
 		return s.intrinsic(id, x.x, s.intrinsic(id, x.y, e.y))
 	}
 	return ir.NoValue
+}
+
+// winner returns x if "x pred y" or equality is known, y if the opposite is, and otherwise NoValue.
+func (s *simplifier) winner(pred ir.Predicate, x, y ir.Value) ir.Value {
+	possible := s.facts.Outcomes(x, y, pred.IsSigned()) &^ ir.Equal
+	if x == y || possible&^pred.Outcomes() == 0 {
+		return x
+	}
+	return when(possible&pred.Outcomes() == 0, y)
 }
 
 // checked makes plain arithmetic of an operation that saturates or reports overflow, if it

@@ -59,6 +59,8 @@ func (s *simplifier) compareConstant(e term, width int) ir.Value {
 		return s.compareInt(ir.EQ, e.x, nearest)
 	case b.Outcomes(analysis.Exactly(e.c), signed, width)&^(outcomes|ir.Equal) == 0:
 		return s.compareInt(ir.NE, e.x, e.c)
+	case !signed && uint64(min(e.c, nearest)) < 1<<min(b.TrailingZeros(), width-1) && e.c >= 0 && nearest >= 0:
+		return s.compareInt([...]ir.Predicate{ir.EQ, ir.NE}[(step+1)/2], e.x, 0)
 	}
 	switch x := s.sum(e.x); {
 	case x.is(ir.Add) && x.flags&exactWrap(ir.Sub, e.c, x.c, width)&wrapFlag(signed) != 0 && s.once(e.x):
@@ -176,6 +178,8 @@ func (s *simplifier) compareBy(e, x, y term) ir.Value {
 		return s.compareExtended(e, x)
 	case x.op == ir.Add && x.flags.Has(exact) && x.other(y.v) != ir.NoValue:
 		return s.compareInt(e.pred, x.other(y.v), 0)
+	case x.is(ir.Add) && x.x == y.v && (e.pred == ir.ULT || e.pred == ir.UGE):
+		return s.compareInt(e.pred.Swapped(), x.x, ^x.c)
 	case x.op == ir.Sub && x.flags.Has(exact) && x.x == y.v:
 		return s.compareInt(e.pred.Swapped(), x.y, 0)
 	case x.op == ir.Add && y.op == ir.Add && (x.flags & y.flags).Has(exact):

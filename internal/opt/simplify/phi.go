@@ -43,7 +43,48 @@ func (s *simplifier) phi(v ir.Value) ir.Value {
 	if f.IsAggregate(f.Type(v)) {
 		return s.splitPhi(v)
 	}
+	return s.samePair(v)
+}
+
+// samePair simplifies a phi of a constant and a value that has been found equal to it on one of the edges.
+func (s *simplifier) samePair(v ir.Value) ir.Value {
+	f := s.f
+	if len(f.Args(v)) != 2 || s.width(f.Type(v)) == 0 {
+		return ir.NoValue
+	}
+	for i, from := range f.Targets(v) {
+		x, c := f.Arg(v, i), f.Arg(v, 1-i)
+		switch {
+		case f.Op(c) != ir.ConstInt || !x.IsLocal():
+		case s.equalOnEdge(x, c, from):
+			return c
+		case f.BlockOf(x) != s.block && s.available(x) && s.equalOnEdge(x, c, f.Targets(v)[1-i]):
+			return x
+		}
+	}
 	return ir.NoValue
+}
+
+// maxEdgeSteps bounds the blocks that are searched, back from an edge, for a comparison.
+const maxEdgeSteps = 3
+
+// equalOnEdge reports whether the branches that lead to the block at hand through another have tested that x is c.
+func (s *simplifier) equalOnEdge(x, c ir.Value, from ir.Block) bool {
+	f, to := s.f, s.block
+	for range maxEdgeSteps {
+		if from == ir.NoBlock {
+			break
+		}
+		if branch := f.Last(from); f.Op(branch) == ir.CondBr && f.Targets(branch)[0] != f.Targets(branch)[1] {
+			test, truth := s.term(f.Arg(branch, 0)), f.Targets(branch)[0] == to
+			if test.v == x && c == ir.Bool(truth) ||
+				test.op == ir.ICmp && test.x == x && test.y == c && test.pred.IsEquality() && (test.pred == ir.EQ) == truth {
+				return true
+			}
+		}
+		from, to = f.OnlyPred(from), from
+	}
+	return false
 }
 
 // revisitLoopPhis replaces the phis that have proved redundant since the walk passed them, and
@@ -95,7 +136,7 @@ func (s *simplifier) newPhi(beside ir.Value, t ir.Type) ir.Value {
 	return phi
 }
 
-// intoPhi is intoChoice for operand at of v, which is a phi. An incoming value may also be one that v undoes.
+// intoPhi is intoChoice for operand at of v, which is a phi. An incoming value may also be one that v undoes or decodes.
 func (s *simplifier) intoPhi(v ir.Value, at int) ir.Value {
 	f := s.f
 	phi := f.Arg(v, at)
@@ -108,12 +149,25 @@ func (s *simplifier) intoPhi(v ir.Value, at int) ir.Value {
 		if undoesCast(f.Op(v), f.Op(arg)) && f.Type(f.Arg(arg, 0)) == f.Type(v) {
 			folded = f.Arg(arg, 0)
 		}
-		if folded == ir.NoValue {
+		if folded == ir.NoValue && (f.Op(v) != ir.ICmp || !s.encodesCondition(arg)) {
 			return ir.NoValue
 		}
 		s.values = append(s.values, folded)
 	}
+	for i, from := range f.Targets(phi) {
+		if s.values[i] == ir.NoValue {
+			s.build.MoveBefore(f.Last(from))
+			s.values[i] = s.copyWith(v, at, f.Arg(phi, i))
+		}
+	}
 	return s.newPhi(phi, f.Type(v))
+}
+
+// encodesCondition reports whether v is only a tag, which goes once it is compared with a constant.
+func (s *simplifier) encodesCondition(v ir.Value) bool {
+	e, id := s.term(v), s.f.Intrinsic(v)
+	return s.once(v) && (id == ir.SCmp || id == ir.UCmp || e.extends() && s.f.Type(e.x) == ir.I1 ||
+		e.op == ir.Select && e.y.IsConst() && s.f.Arg(v, 2).IsConst())
 }
 
 // undoesCast reports whether a conversion back to the original type gives the original value.

@@ -1,9 +1,11 @@
 package simplify
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/opt/fold"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -57,6 +59,9 @@ func (s *simplifier) standIn(v, undefined ir.Value) ir.Value {
 	if s.f.Op(undefined) != ir.Undef || s.neverPoison(v, poisonDepth) {
 		return v
 	}
+	if s.f.Kind(s.f.Scalar(s.f.Type(v))) == ir.PtrKind {
+		return ir.NoValue // a freeze would hide the pointer's object
+	}
 	return s.build.Freeze(v)
 }
 
@@ -66,12 +71,25 @@ func (s *simplifier) arm(condition ir.Value, truth bool, v ir.Value) ir.Value {
 	switch {
 	case v == condition:
 		return s.truth(f.Type(v), truth)
+	case f.Op(v) == ir.Call && f.Op(condition) == ir.ICmp && f.Type(condition) == ir.I1:
+		return s.decidedExtreme(condition, truth, v)
 	case f.Op(v) != ir.Select || f.Arg(v, 0) != condition:
 		return v
 	case truth:
 		return f.Arg(v, 1)
 	}
 	return f.Arg(v, 2)
+}
+
+// decidedExtreme returns the operand that a condition makes the minimum or maximum v, or else v.
+func (s *simplifier) decidedExtreme(condition ir.Value, truth bool, v ir.Value) ir.Value {
+	pred, ok := fold.MinMaxPredicate(s.f.Intrinsic(v))
+	if !ok {
+		return v
+	}
+	defer s.facts.Truncate(s.facts.Len())
+	s.facts.Assume(condition, truth)
+	return cmp.Or(s.winner(pred, s.f.Arg(v, 0), s.f.Arg(v, 1)), v)
 }
 
 // selectBoolean brings a select with a constant to the forms "c ? b : false" and "c ? true : b".
@@ -98,6 +116,9 @@ func (s *simplifier) selectBoolean(v, condition, a, b ir.Value) ir.Value {
 
 // selectByComparison finds minima, maxima and absolute values.
 func (s *simplifier) selectByComparison(test term, a, b ir.Value) ir.Value {
+	if with := s.clamp(test, a, b); with != ir.NoValue {
+		return with
+	}
 	pred := test.pred
 	if a != test.x && (b == test.x || b != test.y) {
 		a, b, pred = b, a, pred.Inverse()
@@ -130,6 +151,16 @@ func (s *simplifier) selectByComparison(test term, a, b ir.Value) ir.Value {
 		return s.intrinsic(ir.Abs, a, ir.Bool(s.f.Flags(b).Has(nsw)))
 	}
 	return ir.NoValue
+}
+
+// clamp finds the second bound of a value that has one: x < low ? low : min(x, high).
+func (s *simplifier) clamp(test term, bound, rest ir.Value) ir.Value {
+	id, inner := s.f.Intrinsic(rest), s.term(rest)
+	pred, ok := fold.MinMaxPredicate(id)
+	if !ok || pred != test.pred || inner.x != test.x || !inner.hasConst || !s.isBoundary(test, bound) || s.winner(pred, bound, inner.y) != bound {
+		return ir.NoValue
+	}
+	return s.intrinsic(ir.SMin+((id-ir.SMin)^1), rest, bound)
 }
 
 // isBoundary reports whether v is one of the two constants between which a strict comparison changes its answer.
