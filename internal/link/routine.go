@@ -63,10 +63,10 @@ func mathName(id ir.Intrinsic) string {
 // routineFor describes the function for one of [lateOperations], or reports that none could serve.
 func routineFor(f *ir.Func, v ir.Value) (routine, bool) {
 	op, to, from := f.Op(v), f.Scalar(f.Type(v)), f.Scalar(f.Type(f.Arg(v, 0)))
-	switch {
-	case op == ir.Call:
+	switch op {
+	case ir.Call:
 		return mathRoutine(f, v)
-	case op == ir.FRem:
+	case ir.FRem:
 		t := promoted(to)
 		return routine{name: "fmod" + cSuffix(t), math: "fmod", result: t, params: []ir.Type{t, t}}, f.Bits(t) <= 64
 	}

@@ -95,7 +95,7 @@ func emitIR(clang, flags string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(file.Name())
+	defer func() { _ = os.Remove(file.Name()) }()
 	_, err = file.Write(source)
 	if err = errors.Join(err, file.Close()); err != nil {
 		return nil, err
@@ -106,9 +106,9 @@ func emitIR(clang, flags string) ([]byte, error) {
 }
 
 // check runs the region in blocks of each of its sizes.
-func (r region) check(ptx []byte) error {
+func (r region) check(ptx []byte) (err error) {
 	d := sim.New(sim.Options{Output: os.Stdout})
-	defer d.Close()
+	defer func() { err = errors.Join(err, d.Close()) }()
 	module, err := d.Load(ptx)
 	if err != nil {
 		return err
