@@ -7,6 +7,9 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
 )
 
 var floatFamilies = []family{
@@ -255,4 +258,17 @@ func floatDirected(p *program) {
 		}
 		return nearest
 	}, x)
+}
+
+// TestConversions gives the conversions a run of their own, since each pair of types has its own code.
+func TestConversions(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		p := newProgram(t)
+		for range 8 {
+			p.ints = []scalar{drawInt(t), {bits: 65 + below(t, 136)}}
+			p.floats[0] = pick(t, single, double, half, bfloat)
+			pick(t, intToFloat, floatToInt)(p)
+		}
+		p.verify(t)
+	})
 }

@@ -16,9 +16,7 @@ import (
 func TestExpressions(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		for range 3 {
-			p := drawProgram(t)
-			text, buffers := p.finish()
-			execute(t, drawCPU(t), text, buffers, func(results [][]byte) error { return p.check(results[1]) })
+			drawProgram(t).verify(t)
 		}
 	})
 }
@@ -54,10 +52,16 @@ type program struct {
 // slotBytes is the room for one value of one thread.
 const slotBytes = 256
 
-func drawProgram(t *rapid.T) *program {
+// newProgram returns an empty program on scalars.
+func newProgram(t *rapid.T) *program {
 	p := &program{t: t, random: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "values"), 0)), block: "entry"}
 	p.ints = []scalar{drawInt(t), drawInt(t)}
 	p.floats = []scalar{pick(t, single, double, half, bfloat), pick(t, single, double, half, bfloat)}
+	return p
+}
+
+func drawProgram(t *rapid.T) *program {
+	p := newProgram(t)
 	p.lanes = pick(t, 0, 0, 0, 0, 0, 0, 2, 2, 4, 4, 1, 3, 8)
 	families := pick(t, integerFamilies, integerFamilies, floatFamilies, slices.Concat(integerFamilies, floatFamilies))
 	p.families = slices.Concat(families, families, structuralFamilies)
@@ -278,6 +282,11 @@ func (p *program) flags(choices ...string) (drawn string) {
 		}
 	}
 	return drawn
+}
+
+func (p *program) verify(t *rapid.T) {
+	text, buffers := p.finish()
+	execute(t, drawCPU(t), text, buffers, func(results [][]byte) error { return p.check(results[1]) })
 }
 
 // finish stores the values that nothing uses, and returns the module with its two buffers.

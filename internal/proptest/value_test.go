@@ -167,7 +167,7 @@ func (s scalar) edge(r *rand.Rand) lane {
 		return s.floatEdge(r, s.wrap(random))
 	}
 	var x *big.Int
-	switch nudge := r.Int64N(3) - 1; r.IntN(8) {
+	switch nudge := r.Int64N(3) - 1; r.IntN(9) {
 	case 0:
 		x = big.NewInt(nudge)
 	case 1:
@@ -180,6 +180,9 @@ func (s scalar) edge(r *rand.Rand) lane {
 		x = big.NewInt(r.Int64N(int64(s.bits) + 2))
 	case 5:
 		x = random.Mod(random, pow2(1+r.IntN(s.bits)))
+	case 6: // at or next to a tie between two floats
+		digits := []int{8, 11, 24, 53}[r.IntN(4)]
+		x = plus(new(big.Int).Lsh(plus(pow2(digits), 1+2*r.Int64N(2)), uint(r.IntN(max(s.bits-digits, 1)))), nudge)
 	default:
 		x = random
 	}
