@@ -149,12 +149,15 @@ func (c *Cloner) recordValue(v Value) Value {
 // densely in layout order. It must have at least the parameters of src. If g is the owner
 // of src, the copy replaces it, which sheds the memory of what has been removed.
 func (c *Cloner) CloneBody(g *Global, src *Func) *Func {
-	insts, operands := 0, 0
-	for v := range src.Insts() {
-		insts, operands = insts+1, operands+len(src.Args(v))
+	insts, operands, blocks := 0, 0, 0
+	for b := range src.Blocks() {
+		blocks++
+		for v := range src.InstsIn(b) {
+			insts, operands = insts+1, operands+len(src.Args(v))
+		}
 	}
 	dst := g.Define()
-	dst.Reserve(insts, operands, 0)
+	dst.Reserve(insts+insts/4, operands+operands/4, blocks)
 	c.Reset(dst, src)
 	for i := range src.NumParams() {
 		c.Map(src.Param(i), dst.Param(i))

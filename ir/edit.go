@@ -1,7 +1,5 @@
 package ir
 
-import "slices"
-
 // New makes an instruction that is in no block until [Func.Append] or [Func.InsertBefore].
 // An operand may be NoValue until [Func.SetArg]. Phis and branches come from [Func.NewBranching].
 func (f *Func) New(in Inst, args ...Value) Value {
@@ -22,15 +20,15 @@ func (f *Func) New(in Inst, args ...Value) Value {
 // copy a growing function five times over.
 func (f *Func) makeRoom(operands int) {
 	if len(f.insts) == cap(f.insts) {
-		f.insts = slices.Grow(f.insts, len(f.insts))
+		f.insts = withRoom(f.insts, len(f.insts))
 		if f.tracking {
-			f.uses.heads = slices.Grow(f.uses.heads, cap(f.insts)-len(f.uses.heads))
+			f.uses.heads = withRoom(f.uses.heads, cap(f.insts)-len(f.uses.heads))
 		}
 	}
 	if len(f.operands)+operands > cap(f.operands) {
-		f.operands = slices.Grow(f.operands, len(f.operands)+operands)
+		f.operands = withRoom(f.operands, len(f.operands)+operands)
 		if f.tracking {
-			f.uses.slots = slices.Grow(f.uses.slots, cap(f.operands)-len(f.uses.slots))
+			f.uses.slots = withRoom(f.uses.slots, cap(f.operands)-len(f.uses.slots))
 		}
 	}
 }

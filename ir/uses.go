@@ -80,12 +80,21 @@ func (f *Func) track() {
 
 func (f *Func) buildUseLists() {
 	f.tracking = true
-	f.uses = useLists{make([]link, len(f.insts), cap(f.insts)), make([]use, len(f.operands), cap(f.operands))}
-	f.edges = useLists{make([]link, f.NumBlocks()), make([]use, len(f.targets))}
+	f.uses = useLists{zeroed(f.uses.heads, len(f.insts), cap(f.insts)), zeroed(f.uses.slots, len(f.operands), cap(f.operands))}
+	f.edges = useLists{zeroed(f.edges.heads, f.NumBlocks(), cap(f.blocks)), zeroed(f.edges.slots, len(f.targets), cap(f.targets))}
 	for v := len(f.insts) - 1; v > f.numParams; v-- { // backwards, so that lists run forwards
 		f.linkArgs(Value(v))
 		f.linkTargets(Value(v))
 	}
+}
+
+// zeroed returns n zero elements with room for some in all, in the memory of s if that will do.
+func zeroed[T any](s []T, n, room int) []T {
+	if room = max(n, room); cap(s) < room {
+		return make([]T, n, room)
+	}
+	clear(s[:n])
+	return s[:n]
 }
 
 // ForgetUses drops the use lists, which makes edits cheaper until the next query rebuilds them.

@@ -20,8 +20,9 @@ var ConstantArgs = pass.Pass{Name: "constant-args", Module: func(r *pass.Run, m 
 	gr := buildGraph(r, m)
 	changed := gr.passConstants(gr.sites())
 	r.Each(changed, func(c *pass.Context, i int) {
-		c.Apply(changed[i], cfg.Simplify)
-		compact(c, changed[i].Owner)
+		if f := changed[i]; c.Apply(f, cfg.Simplify) != pass.Nothing {
+			pass.Scratch[ir.Cloner](c).CloneBody(f.Owner, f) // passes pay for every value that there has been
+		}
 	})
 }}
 

@@ -80,6 +80,8 @@ type inliner struct {
 	estimator estimator
 	tracer    analysis.Tracer
 	summariser
+	workspace ir.Workspace
+	cloner    ir.Cloner
 	// calls is a stack of calls to consider, with the earliest on top. Those that would
 	// split a block wait in branching, where the latest is on top, so that no tail moves twice.
 	calls, branching []ir.Value
@@ -100,34 +102,49 @@ func (in *inliner) visit(n *node, stages Stages) {
 		in.release(n.free())
 		return
 	}
-	if n.sole {
-		stages.prepare(in.c, f)
-		if in.summarise(n); n.summary.copyable && !gainsFromNoAlias(f) {
-			n.summary.deferred = true
-			n.summary.insts += in.expectedGrowth(n)
-			f.ForgetUses()
-			return
-		}
+	if n.sole && in.postpone(n, stages) {
+		return
 	}
+	// A small body stays where it is. A large one mostly ends as a fraction of what it has been.
+	const largeBody = 200
+	if growth := in.expectedGrowth(n); f.NumValues()+growth < largeBody {
+		f.Reserve(growth, 2*growth, 0)
+		in.workspace.LendLists(f)
+		in.optimise(n, stages)
+		in.workspace.TakeLists(f)
+	} else {
+		in.workspace.Lend(f, 2*growth)
+		in.optimise(n, stages)
+		in.workspace.Vacate(f, &in.cloner)
+	}
+	in.finish(n)
+}
 
-	in.room, in.nesting, n.summary = baseGrowth+growthFactor*f.NumValues(), 0, summary{}
-	if growth := in.expectedGrowth(n); growth > 0 {
-		const operandsPerInst = 2
-		growth += growth / 2 // for what optimising makes
-		f.Reserve(growth, operandsPerInst*growth, 0)
+// postpone leaves the work on a function to its only caller, if it can be merged into that.
+func (in *inliner) postpone(n *node, stages Stages) bool {
+	in.workspace.LendLists(n.Body)
+	defer in.workspace.TakeLists(n.Body)
+	stages.prepare(in.c, n.Body)
+	if in.summarise(n); !n.summary.copyable || gainsFromNoAlias(n.Body) {
+		n.summary = summary{}
+		return false
 	}
-	expand := pass.Pass{Name: "inline-calls", Func: in.inlineCalls}
+	n.summary.deferred = true
+	n.summary.insts += in.expectedGrowth(n)
+	return true
+}
+
+// optimise inlines into a function and optimises it, for as long as that brings up more calls.
+func (in *inliner) optimise(n *node, stages Stages) {
+	f, expand := n.Body, pass.Pass{Name: "inline-calls", Func: in.inlineCalls}
+	in.room, in.nesting = baseGrowth+growthFactor*f.NumValues(), 0
 	for round := range maxRounds {
 		in.settled = round > 0
-		if len(n.refs) == 0 && round > 0 {
-			break
-		}
-		if inlined := len(n.refs) > 0 && in.c.Apply(f, expand) != pass.Nothing; !inlined && round > 0 {
-			break
+		if inlined := len(n.refs) > 0 && in.c.Apply(f, expand) != pass.Nothing; in.settled && !inlined {
+			return
 		}
 		stages.optimise(in.c, f)
 	}
-	in.finish(n)
 }
 
 // expectedGrowth estimates the instructions that inlining will add to n.
@@ -142,7 +159,6 @@ func (gr *graph) expectedGrowth(n *node) (insts int) {
 
 // finish readies a function for its callers, and lets go of what it no longer names.
 func (in *inliner) finish(n *node) {
-	compact(in.c, n.Global)
 	if old := n.refs; len(old) > 0 {
 		in.scan(in.c, n)
 		in.retain(n.refs)
@@ -234,20 +250,4 @@ func gainsFromNoAlias(f *ir.Func) bool {
 		}
 	}
 	return false
-}
-
-// compact renumbers a body of which most has been removed, since passes pay for every
-// value that there has been, and so does memory.
-func compact(c *pass.Context, g *ir.Global) {
-	const leastWaste = 1000
-	f, live := g.Body, 0
-	if f.NumValues() < leastWaste {
-		return
-	}
-	for range f.Insts() {
-		live++
-	}
-	if f.NumValues() > 2*live+leastWaste {
-		pass.Scratch[ir.Cloner](c).CloneBody(g, f)
-	}
 }
