@@ -64,27 +64,30 @@ func (as *Aliases) Parts(r Root) (base ir.Value, terms []Term) {
 	return found.base, as.terms[found.first:][:found.size]
 }
 
+// constantAddress is the address of a constant pointer that was asked about lately.
+type constantAddress struct {
+	ptr ir.Value
+	Address
+}
+
 // Address takes a pointer apart.
 func (as *Aliases) Address(ptr ir.Value) Address {
-	if as.addresses.Has(ptr) {
-		return as.addresses.Get(ptr)
-	}
-	f, outer := as.f, len(as.chain)
-	for !as.addresses.Has(ptr) && derivesPointer(f, ptr) {
+	f := as.f
+	a, known := as.recall(ptr)
+	for as.chain = as.chain[:0]; !known && derivesPointer(f, ptr); a, known = as.recall(ptr) {
 		if ptr.IsLocal() {
 			as.addresses.Set(ptr, Address{spaces: anySpace}) // unreachable code may be circular
 		}
 		as.chain = append(as.chain, ptr)
 		ptr = f.Arg(ptr, 0)
 	}
-	a := as.addresses.Get(ptr)
-	if !as.addresses.Has(ptr) {
+	if !known {
 		a.Root = as.intern(ptr, nil)
 		a.Object, a.spaces = as.origin(ptr)
 		as.remember(ptr, a)
 	}
-	for len(as.chain) > outer {
-		if ptr = scratch.Pop(&as.chain); f.Op(ptr) == ir.GEP {
+	for _, ptr := range slices.Backward(as.chain) {
+		if f.Op(ptr) == ir.GEP {
 			a = as.index(a, ptr)
 		} else {
 			a.spaces = a.spaces.narrowed(spacesOf(f.Space(f.Type(ptr))))
@@ -94,9 +97,21 @@ func (as *Aliases) Address(ptr ir.Value) Address {
 	return a
 }
 
+func (as *Aliases) recall(ptr ir.Value) (Address, bool) {
+	if ptr.IsLocal() {
+		return as.addresses.Get(ptr), as.addresses.Has(ptr)
+	}
+	if recent := &as.constants[int(ptr)%len(as.constants)]; recent.ptr == ptr {
+		return recent.Address, true
+	}
+	return Address{}, false
+}
+
 func (as *Aliases) remember(ptr ir.Value, a Address) {
 	if ptr.IsLocal() {
 		as.addresses.Set(ptr, a)
+	} else {
+		as.constants[int(ptr)%len(as.constants)] = constantAddress{ptr, a}
 	}
 }
 
@@ -124,13 +139,15 @@ func (as *Aliases) index(a Address, gep ir.Value) Address {
 	}
 	base, terms := as.Parts(a.Root)
 	s, variable := &as.sum, false
-	*s = sum{append(s.terms[:0], terms...), a.Offset, maxIndexSums, maxIndexSteps}
+	*s = sum{s.terms[:0], a.Offset, maxIndexSums, maxIndexSteps}
 	for term := range f.GEPTerms(gep) {
 		s.offset += term.Offset
 		if term.Index == ir.NoValue {
 			continue
 		}
-		variable = true
+		if !variable {
+			s.terms, variable = append(s.terms, terms...), true
+		}
 		if t := IndexTerm(f, term, width); f.Bits(f.Type(t.Index)) > 64 {
 			s.add(t)
 		} else {

@@ -18,6 +18,7 @@ type Aliases struct {
 
 	f         *ir.Func
 	addresses scratch.Map[ir.Value, Address]
+	constants [16]constantAddress
 	roots     []root // from 1
 	terms     []Term
 	buckets   []Root
@@ -40,6 +41,7 @@ func (as *Aliases) Reset(f *ir.Func) {
 	as.f, as.scopes.known, as.escapesFixed = f, false, false
 	as.Values.Reset(f)
 	as.addresses.Clear()
+	clear(as.constants[:])
 	as.objectOf.Clear()
 	as.variables.Clear()
 	as.types.use(f.Context)
@@ -48,6 +50,9 @@ func (as *Aliases) Reset(f *ir.Func) {
 	as.objects = append(as.objects[:0], make([]object, firstNamedObject)...)
 	as.objects[foreignObject].kind, as.objects[dynamicShared].kind = foreignKind, variableKind
 }
+
+// ForgetModule lets go of the last function and its context.
+func (as *Aliases) ForgetModule() { as.f, as.Values.f, as.types.c = nil, nil, nil }
 
 // Weakened forgets what was derived from flags. The locations of accesses that were found before stay right.
 func (as *Aliases) Weakened() {

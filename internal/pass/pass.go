@@ -92,6 +92,13 @@ func (c *Context) Loops(f *ir.Func) *analysis.Loops {
 	return &c.loops
 }
 
+// Aliases starts an alias analysis of f, which ends the worker's previous one.
+func (c *Context) Aliases(f *ir.Func) *analysis.Aliases {
+	aliases := Scratch[analysis.Aliases](c)
+	aliases.Reset(f)
+	return aliases
+}
+
 // Invalidate forgets the cached analyses, for a pass that wants them again after changing edges.
 func (c *Context) Invalidate() { c.domFor, c.loopsFor = nil, nil }
 

@@ -26,7 +26,7 @@ type splitter struct {
 	pass.Forgetful
 	f       *ir.Func
 	dom     *analysis.Dominators
-	aliases analysis.Aliases
+	aliases *analysis.Aliases
 
 	splits scratch.Map[ir.Value, split]
 	uses   []use
@@ -52,7 +52,7 @@ type use struct {
 func run(c *pass.Context, f *ir.Func) pass.Changed {
 	s := pass.Scratch[splitter](c)
 	s.f, s.dom = f, c.Dominators(f)
-	s.aliases.Reset(f)
+	s.aliases = c.Aliases(f)
 	s.splits.Clear()
 	s.steps.reset()
 	s.uses, s.stale = s.uses[:0], s.stale[:0]

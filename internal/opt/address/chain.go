@@ -30,7 +30,7 @@ type chainer struct {
 	f       *ir.Func
 	dom     *analysis.Dominators
 	loops   *analysis.Loops
-	aliases analysis.Aliases
+	aliases *analysis.Aliases
 
 	forms          scratch.Map[analysis.Root, form]
 	products, rest []product
@@ -56,7 +56,7 @@ type accessed struct {
 func chain(c *pass.Context, f *ir.Func) pass.Changed {
 	ch := pass.Scratch[chainer](c)
 	ch.f, ch.dom, ch.loops = f, c.Dominators(f), c.Loops(f)
-	ch.aliases.Reset(f)
+	ch.aliases = c.Aliases(f)
 	ch.forms.Clear()
 	ch.rewrites.Clear()
 	ch.products, ch.accessed, ch.stale = ch.products[:0], append(ch.accessed[:0], accessed{}), ch.stale[:0]

@@ -83,7 +83,7 @@ func (o *optimizer) isDead(store ir.Value, l *analysis.Location) bool {
 }
 
 func (o *optimizer) fateAt(v ir.Value, l *analysis.Location, it analysis.Iterations) fate {
-	f, as := o.f, &o.aliases
+	f, as := o.f, o.aliases
 	effects := analysis.EffectsOf(f, v)
 	switch op := f.Op(v); {
 	case op == ir.Ret && !as.IsStack(l.Object):

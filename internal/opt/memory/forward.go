@@ -59,7 +59,7 @@ func (fw *Forwarder) Visit(v ir.Value) ir.Value {
 		return ir.NoValue
 	}
 	if fw.pending != nil {
-		fw.reset(f)
+		fw.reset(f, fw.c.Aliases(f))
 		fw.pending = nil
 	}
 	if fw.lookedAhead {

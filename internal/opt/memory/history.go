@@ -27,7 +27,7 @@ const (
 type history struct {
 	f       *ir.Func
 	dom     *analysis.Dominators // nil until a search leaves its block
-	aliases analysis.Aliases
+	aliases *analysis.Aliases
 
 	writes      []write
 	seen, ahead scratch.Map[ir.Block, span] // the writes of blocks visited, and of others that a search met
@@ -65,10 +65,9 @@ type source struct {
 	next                  sourceID // an earlier one with the same hash
 }
 
-func (h *history) reset(f *ir.Func) {
+func (h *history) reset(f *ir.Func, aliases *analysis.Aliases) {
 	const firstBuckets = 16
-	h.f, h.dom = f, nil
-	h.aliases.Reset(f)
+	h.f, h.dom, h.aliases = f, nil, aliases
 	h.writes, h.foreseen, h.sources = h.writes[:0], h.foreseen[:0], append(h.sources[:0], source{})
 	h.buckets = scratch.Zeroed(h.buckets, firstBuckets)
 	h.seen.Clear()

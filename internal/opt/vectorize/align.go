@@ -31,6 +31,26 @@ func (vz *vectorizer) learn(a *access) {
 	}
 }
 
+// mayBeOverAligned is a cheap test for an access that may be aligned to more than its size.
+func (vz *vectorizer) mayBeOverAligned(v ir.Value) bool {
+	const maxSteps = 8
+	f := vz.f
+	if kindOf(f, v) == other {
+		return false
+	}
+	size, base := f.StoreSize(accessType(f, v)), f.Pointer(v)
+	if size >= widestGlobal || f.Inst(v).Align.Bytes() > size || vz.assumes {
+		return size < widestGlobal
+	}
+	for range maxSteps {
+		if op := f.Op(base); op != ir.GEP && op != ir.AddrSpaceCast {
+			return op == ir.Alloca || vz.aliases.Values.Align(base).Bytes() > size
+		}
+		base = f.Arg(base, 0)
+	}
+	return true
+}
+
 // attainable returns the best alignment, up to a limit, that the root of an access has or can be given.
 func (vz *vectorizer) attainable(a *access, limit int64) phase {
 	info := vz.perRoot.At(a.Root)
@@ -80,6 +100,7 @@ func (vz *vectorizer) assume(call ir.Value) {
 		if bundle.Tag == "align" && bundle.Len == 2 && f.Kind(f.Type(args[0])) == ir.PtrKind {
 			if n, ok := f.IntValue(args[1]); ok && n > 0 && n&(n-1) == 0 {
 				a := vz.aliases.Address(args[0])
+				vz.assumes = true
 				vz.assumed.Set(a.Root, assumption{phase{a.Offset, ir.AlignTo(n)}, vz.block})
 			}
 		}

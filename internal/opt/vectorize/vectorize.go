@@ -37,7 +37,8 @@ type vectorizer struct {
 	c       *pass.Context
 	block   ir.Block
 	assumed scratch.Map[analysis.Root, assumption]
-	aliases analysis.Aliases
+	assumes bool
+	aliases *analysis.Aliases
 	changed pass.Changed
 
 	// A stretch is a run of instructions that is executed whole, or not at all.
@@ -89,15 +90,16 @@ func compareSlots(a, b slot) int {
 func run(c *pass.Context, f *ir.Func) pass.Changed {
 	vz := pass.Scratch[vectorizer](c)
 	vz.f, vz.c, vz.changed = f, c, pass.Nothing
-	vz.aliases.Reset(f)
+	vz.aliases = c.Aliases(f)
 	vz.assumed.Clear()
+	vz.assumes = false
 	for b := range f.Blocks() {
 		var count [store + 1]int
 		vz.block = b
 		for v := range f.InstsIn(b) {
 			effects := analysis.EffectsOf(f, v)
 			if effects.Has(analysis.MayStop) || f.Op(v).IsTerminator() {
-				if count[load] > 1 || count[store] > 1 {
+				if (count[load] > 1 || count[store] > 1) && slices.ContainsFunc(vz.insts, vz.mayBeOverAligned) {
 					vz.stretch()
 				}
 				vz.insts, count = vz.insts[:0], [store + 1]int{}
