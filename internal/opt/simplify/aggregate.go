@@ -18,8 +18,8 @@ func (s *simplifier) place(whole, index ir.Value) (int, bool) {
 
 // source follows member i of a vector or aggregate back through insertions and shuffles. It
 // returns the member itself and -1, or the earliest value that holds it and its place there.
-func (s *simplifier) source(whole ir.Value, i int) (ir.Value, int) {
-	f := s.f
+func (s *simplifier) source(start ir.Value, place int) (ir.Value, int) {
+	f, whole, i := s.f, start, place
 	for range maxChain {
 		args := f.Args(whole)
 		switch op := f.Op(whole); {
@@ -45,7 +45,7 @@ func (s *simplifier) source(whole ir.Value, i int) (ir.Value, int) {
 			return whole, i
 		}
 	}
-	return whole, i
+	return start, place
 }
 
 // member returns the existing value that is member i of a vector or aggregate, or NoValue.

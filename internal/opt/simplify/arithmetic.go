@@ -9,11 +9,10 @@ import (
 // integer simplifies the integer operations on two operands.
 func (s *simplifier) integer(e term) ir.Value {
 	with, width := s.identity(e), s.width(e.t)
-	if with == ir.NoValue && e.op == ir.Or && s.f.Op(s.f.OnlyUser(e.v)) != ir.Or {
-		with = s.fieldAt(e.v, 0, e.t)
-	}
-	if with != ir.NoValue || width == 0 {
+	if with != ir.NoValue {
 		return with
+	} else if width == 0 {
+		return s.rejoin(e)
 	}
 	switch e.op {
 	case ir.Add:
@@ -29,10 +28,11 @@ func (s *simplifier) integer(e term) ir.Value {
 	default:
 		with = s.divide(e, width)
 	}
-	if with == ir.NoValue {
-		s.inferFlags(e, width)
+	if with != ir.NoValue {
+		return with
 	}
-	return with
+	s.inferFlags(e, width)
+	return s.rejoin(e)
 }
 
 // identity applies the rules that hold at any width.

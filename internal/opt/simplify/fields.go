@@ -90,6 +90,9 @@ func (t *tracer) step(o origin) (origin, bool) {
 			return origin{when(ones != 0, e.x), o.at}, ones == 0 || ones == t.size
 		}
 	case ir.Or:
+		if !t.joins(e.v) {
+			break
+		}
 		t.steps--
 		y := t.trace(origin{e.y, o.at})
 		x := t.trace(origin{e.x, o.at})
@@ -153,4 +156,17 @@ func (s *simplifier) fieldAt(v ir.Value, start int, t ir.Type) ir.Value {
 		return s.intrinsic(id, s.cast(ir.BitCast, source, t))
 	}
 	return s.cast(ir.BitCast, source, t)
+}
+
+// joins reports whether an "or" may be putting pieces side by side. Wide integers have no bounds to prove it.
+func (s *simplifier) joins(or ir.Value) bool {
+	return s.f.Flags(or).Has(ir.Disjoint) || s.width(s.f.Type(or)) == 0
+}
+
+// rejoin simplifies the last "or" of those that put a value together.
+func (s *simplifier) rejoin(e term) ir.Value {
+	if e.op != ir.Or || !s.joins(e.v) || s.f.Op(s.f.OnlyUser(e.v)) == ir.Or {
+		return ir.NoValue
+	}
+	return s.fieldAt(e.v, 0, e.t)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/opt/cfg"
+	"github.com/llptx/llptx/internal/opt/rewire"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
@@ -19,11 +20,15 @@ type flow struct {
 	block  ir.Block
 	scopes []scope
 	clock  uint32
+	// afterPhis is the first instruction of block that is no phi, once that has been looked for.
+	afterPhis ir.Value
 	// irreducible says that block has a predecessor that is neither visited nor dominated by it.
 	irreducible bool
 
 	headers []ir.Block // with a predecessor that was visited after them
 	decided []ir.Block // whose branch always goes one way
+
+	touched, kept scratch.Set[ir.Block]
 }
 
 type blockState struct {
@@ -75,7 +80,7 @@ func (s *simplifier) enter(b ir.Block) bool {
 		s.states[closed.block].open = false
 		s.facts.Truncate(closed.facts)
 	}
-	s.clock++
+	s.clock, s.afterPhis = s.clock+1, ir.NoValue
 	s.block, s.states[b] = b, blockState{time: s.clock, open: true}
 	s.scopes = append(s.scopes, scope{b, s.facts.Len()})
 	if isHeader {
@@ -164,16 +169,44 @@ func (s *simplifier) cutDeadEdges() {
 	if len(s.decided) == 0 && f.Entry() == f.LastBlock() {
 		return
 	}
-	s.editor.Reset(f)
+	s.touched.Clear()
 	for _, b := range s.decided {
-		to, hints := s.states[b].only, f.Attached(f.Last(b)).Find(ir.AttachLoop)
-		s.editor.Jump(b, to)
-		if s.dom.Dominates(to, b) {
-			f.Attach(f.Last(b), ir.AttachLoop, hints)
+		for _, succ := range f.Succs(b) {
+			if s.touched.Add(succ) {
+				s.dropDeadCases(succ)
+			}
 		}
+		old, to := f.Last(b), s.states[b].only
+		build := f.Before(old)
+		if jump := build.Br(to); s.dom.Dominates(to, b) {
+			f.Attach(jump, ir.AttachLoop, f.Attached(old).Find(ir.AttachLoop))
+		}
+		f.Remove(old)
 	}
+	s.editor.Reset(f)
 	if s.editor.RemoveUnreached(func(b ir.Block) bool { return s.states[b].time != 0 }) || len(s.decided) > 0 {
 		s.changed = pass.Edges
 		s.c.Invalidate()
 	}
+}
+
+// dropDeadCases leaves the phis of b with an entry for each edge that it is to keep.
+func (s *simplifier) dropDeadCases(b ir.Block) {
+	f := s.f
+	for phi := range f.Phis(b) {
+		s.kept.Clear()
+		rewire.RemoveCases(f, phi, func(i int) bool {
+			from := f.Targets(phi)[i]
+			only := s.states[from].only
+			return only != ir.NoBlock && (only != b || !s.kept.Add(from))
+		})
+	}
+}
+
+// buildAfterPhis makes what is built next follow the phis of the block at hand.
+func (s *simplifier) buildAfterPhis() {
+	if s.f.BlockOf(s.afterPhis) != s.block {
+		s.afterPhis = s.f.FirstNonPhi(s.block)
+	}
+	s.build.MoveBefore(s.afterPhis)
 }

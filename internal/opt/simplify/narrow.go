@@ -64,7 +64,7 @@ func (s *simplifier) narrowPhi(v ir.Value, extend ir.Op) ir.Value {
 	}
 	phi := s.newPhi(v, ir.I32)
 	s.facts.AssumeLowBits(phi, v)
-	s.build.MoveBefore(f.FirstNonPhi(s.block))
+	s.buildAfterPhis()
 	return s.cast(extend, phi, ir.I64)
 }
 

@@ -37,7 +37,7 @@ func (s *simplifier) phi(v ir.Value) ir.Value {
 	case undefined == ir.NoValue && !s.irreducible:
 		return only
 	case f.BlockOf(only) != s.block && s.available(only):
-		s.build.MoveBefore(f.FirstNonPhi(s.block))
+		s.buildAfterPhis()
 		return s.standIn(only, undefined)
 	}
 	if f.IsAggregate(f.Type(v)) {
@@ -188,7 +188,7 @@ func (s *simplifier) splitPhi(v ir.Value) ir.Value {
 		return ir.NoValue
 	}
 	whole := f.Poison(t)
-	s.build.MoveBefore(f.FirstNonPhi(s.block))
+	s.buildAfterPhis()
 	for m := range f.Len(t) {
 		s.values = s.values[:0]
 		for i, from := range f.Targets(v) {
