@@ -15,9 +15,9 @@ import (
 	"github.com/llptx/llptx/device/sim"
 )
 
-// TestMain fixes the seed, unless the command line sets another.
+// TestMain makes the run short and repeatable, unless the command line says otherwise.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "50", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}

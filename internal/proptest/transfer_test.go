@@ -55,9 +55,10 @@ func TestTransfers(t *testing.T) {
 		toAlign, fromAlign := 1<<below(t, 5), 1<<below(t, 5)
 		size, perThread := below(t, pick(t, 20, 150, 600)), 0
 		to, from := below(t, 64)*toAlign%256, below(t, 64)*fromAlign%256
-		if kind == "memcpy" {
+		switch kind {
+		case "memcpy":
 			from += areaBytes / 2
-		} else if kind == "array" {
+		case "array":
 			size += pick(t, 0, 1024)
 		}
 		body := fmt.Sprintf("  %%to = getelementptr i8, ptr %%area, i64 %d\n  %%from = getelementptr i8, ptr %%area, i64 %d\n", to, from)
