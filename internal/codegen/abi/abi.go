@@ -20,8 +20,8 @@ type Param struct {
 	// Array parameters are declared as bytes. The others are scalars, which may be wider than Type.
 	Array bool
 	ByVal bool
-	// SignExt says how an integer fills a wider scalar.
-	SignExt bool
+	// SignExt and ZeroExt say how an integer is promised to fill a wider scalar.
+	SignExt, ZeroExt bool
 	// PointeeAlign is the alignment that a pointer is promised to have.
 	PointeeAlign ir.Align
 }
@@ -90,7 +90,8 @@ func (s *Signature) layOut(c *ir.Context, fn ir.Type, attrs ir.AttrList, kernel 
 }
 
 func place(c *ir.Context, t ir.Type, attrs ir.AttrSet, kernel bool) Param {
-	p := Param{Type: t, SignExt: c.HasAttr(attrs, ir.AttrSignExt), PointeeAlign: alignAttr(c, attrs, ir.AttrAlign)}
+	p := Param{Type: t, PointeeAlign: alignAttr(c, attrs, ir.AttrAlign)}
+	p.SignExt, p.ZeroExt = c.HasAttr(attrs, ir.AttrSignExt), c.HasAttr(attrs, ir.AttrZeroExt)
 	if byVal, ok := c.FindAttr(attrs, ir.AttrByVal); ok {
 		p.Type, p.ByVal = byVal.Type, true
 	}
@@ -129,18 +130,24 @@ func alignAttr(c *ir.Context, attrs ir.AttrSet, kind ir.AttrKind) ir.Align {
 }
 
 // Adopt makes the layout of a call agree with the declaration of its callee, and reports whether
-// it can: whether the two differ in alignment at most. It overwrites declared.
+// it can: whether the two differ in attributes at most. It overwrites declared.
 func (s *Signature) Adopt(callee *ir.Global, declared *Signature) bool {
 	declared.Of(callee)
 	alike := func(a, b Param) bool { return a.Size == b.Size && a.Array == b.Array }
 	if declared.Kernel || !alike(s.Result, declared.Result) || !slices.EqualFunc(s.Params, declared.Params, alike) {
 		return false
 	}
-	s.Result.Align = declared.Result.Align
+	s.Result.adopt(&declared.Result)
 	for i := range s.Params {
-		s.Params[i].Align = declared.Params[i].Align
+		s.Params[i].adopt(&declared.Params[i])
 	}
 	return true
+}
+
+func (p *Param) adopt(declared *Param) {
+	if p.Align = declared.Align; p.Type == declared.Type && (declared.SignExt || declared.ZeroExt) {
+		p.SignExt, p.ZeroExt = declared.SignExt, declared.ZeroExt
+	}
 }
 
 // KernelParam is a parameter and its place in the buffer that a launch passes.

@@ -24,6 +24,8 @@ func (s *selector) extract(o ptx.Operand, at, size int, class ptx.Class) ptx.Ope
 		literal := ptx.Imm(class, o.Imm>>at)
 		literal.Undef = o.Undef
 		return literal
+	case o.Class == ptx.R32 && class == ptx.R32 && size == 8 && (at == 8 || at == 16):
+		return s.pickBytes(o, at, size, false)
 	case o.Class == class:
 		return s.shiftRight(o, at, false)
 	case o.Class < class:
@@ -130,22 +132,13 @@ func (s *selector) extend(o ptx.Operand, size int, signed bool, class ptx.Class)
 
 // extendBytes extends the low 8 or 16 bits of o to 32, in one step from wherever they came.
 func (s *selector) extendBytes(o ptx.Operand, size int, signed bool) ptx.Operand {
-	if source, at := s.locate(o, 0, size); source.IsImm() {
+	switch source, at := s.locate(o, 0, size); {
+	case source.IsImm():
 		return s.extend(s.extract(source, at, size, ptx.R32), size, signed, ptx.R32)
-	} else if source.Class == ptx.R32 && at != 0 && at%8 == 0 {
-		first, last := at/8, (at+size)/8-1
-		fill := 4 // the first byte of the literal zero
-		if signed {
-			fill = 8 | last
-		}
-		selection := first | fill*0x1110
-		if size == 16 {
-			selection = first | last<<4 | fill*0x1100
-		}
-		known := fact{origin: fromPiece, a: source, at: uint8(at), size: uint8(size)}
-		return s.note(s.b.Op("prmt", ptx.B32, source, imm32(0), imm32(selection)), known.within(size, signed))
-	} else if at == 0 {
+	case at == 0:
 		o = source
+	case source.Class == ptx.R32 && at%8 == 0:
+		return s.pickBytes(source, at, size, signed)
 	}
 	known := fact{origin: fromPiece, a: o, size: uint8(size)}.within(size, signed)
 	switch {
@@ -155,6 +148,21 @@ func (s *selector) extendBytes(o ptx.Operand, size int, signed bool) ptx.Operand
 		return s.note(s.b.Op("and", ptx.B32, o, imm32(1<<size-1)), known)
 	}
 	return s.note(s.cvt(ptx.R32.Int(signed), "", ptx.IntType(size, signed), o), known)
+}
+
+// pickBytes extends one or two bytes from anywhere in a 32-bit register.
+func (s *selector) pickBytes(o ptx.Operand, at, size int, signed bool) ptx.Operand {
+	// Each digit of the selection names a byte of o or, from 4, of the literal zero. With 8 added it names that byte's sign.
+	first, last, fill := at/8, (at+size)/8-1, 4
+	if signed {
+		fill = 8 | last
+	}
+	selection := first | fill*0x1110
+	if size == 16 {
+		selection = first | last<<4 | fill*0x1100
+	}
+	known := fact{origin: fromPiece, a: o, at: uint8(at), size: uint8(size)}
+	return s.note(s.b.Op("prmt", ptx.B32, o, imm32(0), imm32(selection)), known.within(size, signed))
 }
 
 // cvt adds a conversion.

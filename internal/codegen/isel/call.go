@@ -52,7 +52,7 @@ func (s *selector) callFunction(v ir.Value, g *ir.Global) []ptx.Operand {
 	for i, arg := range args {
 		if p := &sig.Params[i]; p.Size > 0 {
 			s.declare(p, s.localName("param", i))
-			s.send(s.localName("param", i), p, arg, f.CallHasAttr(v, ir.ParamSlot(i), ir.AttrSignExt))
+			s.send(s.localName("param", i), p, arg)
 		}
 	}
 	result := s.localName("retval", 0)
@@ -60,8 +60,10 @@ func (s *selector) callFunction(v ir.Value, g *ir.Global) []ptx.Operand {
 		s.declare(&sig.Result, result)
 	}
 	s.emitCall(direct, target, result)
-	from := s.paramAccess(result, &sig.Result)
-	out := s.read(&from, f.Type(v))
+	var out []ptx.Operand
+	if sig.Result.Size > 0 {
+		out = s.receive(result, &sig.Result, v)
+	}
 	b.Statement("}")
 	return out
 }

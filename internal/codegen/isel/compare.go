@@ -50,6 +50,13 @@ func (s *selector) compareFloats(pred ir.Predicate, args []ir.Value) []ptx.Opera
 		return s.unsupported("fcmp", t, s.f.WithScalar(t, ir.I1))
 	}
 	out, form := s.tuple(len(x)), s.formFor(sh.typ, comparisons)
+	if form.typ >= ptx.F16 && sh.packs && pred != ir.FloatFalse && pred != ir.FloatTrue {
+		x, y = s.regroup(x, sh, ptx.R32), s.regroup(y, sh, ptx.R32)
+		for i := range x {
+			out[2*i], out[2*i+1] = s.testPair(relations[pred], packedType(form.typ), x[i], y[i])
+		}
+		return out
+	}
 	for i := range out {
 		if pred == ir.FloatFalse || pred == ir.FloatTrue {
 			out[i] = ptx.Imm(ptx.Pred, int64(pred))
@@ -58,6 +65,18 @@ func (s *selector) compareFloats(pred ir.Predicate, args []ir.Value) []ptx.Opera
 		}
 	}
 	return out
+}
+
+func (s *selector) testPair(relation string, t ptx.Type, x, y ptx.Operand) (low, high ptx.Operand) {
+	b := &s.b
+	x, y, low, high = b.InReg(x), b.InReg(y), b.NewReg(ptx.Pred), b.NewReg(ptx.Pred)
+	b.Put("\tsetp", relation, t.String(), " ")
+	b.Def(low)
+	b.Put("|")
+	b.Def(high)
+	b.Uses(t, x, y)
+	b.End(ptx.Pure)
+	return low, high
 }
 
 // choose selects a select.

@@ -69,6 +69,9 @@ func (s *selector) beginBlock(label ptx.Label, block ir.Block) {
 	if label == 0 {
 		s.b.Begin(label, nil)
 		s.receiveParams()
+		for _, variable := range s.sharedVariables {
+			s.of(variable)
+		}
 		return
 	}
 	rolled := false

@@ -87,15 +87,14 @@ func (s *selector) arithmetic(v ir.Value, op ir.Op, sh *shape, x, y ptx.Operand)
 	return s.divide(op.String()[1:], signed, s.extend(x, sh.bits, signed, class), s.extend(y, sh.bits, signed, class))
 }
 
+// divide works in the narrowest class that holds its operands, since each is far quicker than the next.
 func (s *selector) divide(name string, signed bool, x, y ptx.Operand) ptx.Operand {
-	if y.Is(0) { // ptxas refuses the literal
+	width := max(s.width(x, signed)+btoi(signed), s.width(y, signed)) // a signed quotient can need one more bit
+	class, narrow := x.Class, min(x.Class, ptx.ClassFor(width))
+	if y = s.fit(y, narrow); y.Is(0) { // ptxas refuses the literal
 		y = s.b.InReg(y)
 	}
-	// A signed quotient can need one more bit than its operands.
-	if x.Class == ptx.R64 && s.width(x, signed) <= 32-btoi(signed) && s.width(y, signed) <= 32 {
-		return s.extend(s.b.Op(name, ptx.R32.Int(signed), s.half(x, 0), s.half(y, 0)), 32, signed, ptx.R64)
-	}
-	return s.b.Op(name, x.Class.Int(signed), x, y)
+	return s.extend(s.b.Op(name, narrow.Int(signed), s.fit(x, narrow), y), narrow.Bits(), signed, class)
 }
 
 func btoi(b bool) int {

@@ -14,7 +14,7 @@ func (s *selector) localName(stem string, index int) abi.Name {
 }
 
 func (s *selector) paramAccess(name abi.Name, p *abi.Param) access {
-	return access{address: address{name: s.addName(name), space: nvvm.Param}, align: p.Align, signed: p.SignExt}
+	return access{address: address{name: s.addName(name), space: nvvm.Param}, align: p.Align}
 }
 
 // receiveParams gives a value to each parameter that is used.
@@ -27,15 +27,29 @@ func (s *selector) receiveParams() {
 		case p.Size == 0:
 			s.locals[v] = s.filled(f.Type(v), ptx.Operand{})
 		case !p.ByVal:
-			a := s.paramAccess(name, p)
-			s.suitUser(&a, v)
-			s.locals[v] = s.read(&a, p.Type)
+			s.locals[v] = s.receive(name, p, v)
 		case s.signature.Kernel: // its one user is the intrinsic that types it in the parameter space
 			s.locals[v] = s.single(s.symbolAddress(name, nvvm.Param))
 		default:
 			s.locals[v] = s.single(s.receiveByVal(v, p, name))
 		}
 	}
+}
+
+// receive reads the parameter or result v.
+func (s *selector) receive(name abi.Name, p *abi.Param, v ir.Value) []ptx.Operand {
+	a, sh := s.paramAccess(name, p), s.shape(p.Type)
+	if p.Array || p.Size < 4 {
+		s.suitUser(&a, v)
+		return s.read(&a, p.Type)
+	}
+	// Other than a kernel's, a scalar is in a register already, and is cheapest to take whole.
+	whole := []chunk{{Operand: ptx.Operand{Class: ptx.ClassFor(8 * int(p.Size))}, size: int(p.Size)}}
+	s.emitLoad(&a, whole)
+	if isLaunched := s.signature.Kernel && !s.f.IsInst(v); (p.SignExt || p.ZeroExt) && !isLaunched {
+		s.bounded(whole[0].Operand, sh.bits, p.SignExt)
+	}
+	return s.single(s.fit(whole[0].Operand, sh.class))
 }
 
 // receiveByVal returns the address of a device function's parameter. Taking it makes ptxas copy the
@@ -78,7 +92,7 @@ func (s *selector) isNearby(gep ir.Value) bool {
 }
 
 // send writes an argument or a result.
-func (s *selector) send(name abi.Name, p *abi.Param, v ir.Value, signExt bool) {
+func (s *selector) send(name abi.Name, p *abi.Param, v ir.Value) {
 	to := s.paramAccess(name, p)
 	switch sh := s.shape(p.Type); {
 	case p.ByVal:
@@ -86,7 +100,7 @@ func (s *selector) send(name abi.Name, p *abi.Param, v ir.Value, signExt bool) {
 	case p.Array:
 		s.write(&to, s.of(v), p.Type)
 	default:
-		x := s.extend(s.scalar(v), sh.bits, signExt, ptx.ClassFor(8*int(p.Size)))
+		x := s.extend(s.scalar(v), sh.bits, p.SignExt, ptx.ClassFor(8*int(p.Size)))
 		s.emitStore(&to, []chunk{{Operand: x, size: int(p.Size)}})
 	}
 }
@@ -114,7 +128,7 @@ func (s *selector) copyBytes(to, from access, p *abi.Param) {
 
 func (s *selector) returnFrom(result []ir.Value) {
 	if p := &s.signature.Result; p.Size > 0 {
-		s.send(s.symbols.ResultName(), p, result[0], p.SignExt)
+		s.send(s.symbols.ResultName(), p, result[0])
 	}
 	s.b.Statement("ret;")
 }

@@ -3,6 +3,7 @@ package isel
 import (
 	"slices"
 
+	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
@@ -10,6 +11,9 @@ import (
 // usage is what selection must know of instructions that it has not reached yet.
 type usage struct {
 	uses []use // by value
+	// sharedVariables has their addresses, which the entry block works out for all the others: on
+	// recent GPUs that takes three instructions, and ptxas repeats them wherever it is asked to.
+	sharedVariables []ir.Value
 	// keepApart is the answer of blocksKeepApart, once it is known.
 	keepApart, apartKnown bool
 }
@@ -24,7 +28,7 @@ type use struct {
 func (s *selector) survey() bool {
 	f := s.f
 	s.uses = scratch.Zeroed(s.uses, f.NumValues())
-	s.apartKnown = false
+	s.sharedVariables, s.apartKnown = s.sharedVariables[:0], false
 	s.frame.reset()
 	insts, operands := f.NumParams(), 0
 	for _, block := range s.order {
@@ -37,7 +41,7 @@ func (s *selector) survey() bool {
 				if arg.IsLocal() {
 					s.uses[arg] = use{s.uses[arg].count + 1, v}
 				}
-				if !f.IsInst(arg) && !s.fitsRegisters(v, f.Type(arg)) {
+				if !f.IsInst(arg) && !s.surveyOperand(v, arg) {
 					return false
 				}
 			}
@@ -66,6 +70,18 @@ func (s *selector) collect(v ir.Value, op ir.Op) {
 			s.addMarker(v)
 		}
 	}
+}
+
+// surveyOperand looks at a parameter or constant, and reports whether it fits in registers.
+func (s *selector) surveyOperand(user, arg ir.Value) bool {
+	f, root := s.f, arg
+	for f.Op(root) == ir.GEP || f.Op(root).IsCast() {
+		root = f.Arg(root, 0)
+	}
+	if f.Op(root) == ir.GlobalAddr && f.Space(f.Type(root)) == nvvm.Shared {
+		s.sharedVariables = append(s.sharedVariables, root)
+	}
+	return s.fitsRegisters(user, f.Type(arg))
 }
 
 func (s *selector) fitsRegisters(v ir.Value, t ir.Type) bool {
