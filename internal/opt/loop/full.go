@@ -7,7 +7,7 @@ import (
 )
 
 // UnrollFull replaces loops that run a known number of times by straight code, inner loops
-// first. Each thread runs the same operations in the same order, and threads that were together
+// first, and peels first iterations that differ from the rest. Each thread runs the same operations in the same order, and threads that were together
 // in an iteration are together in its copy, so convergent operations are no obstacle.
 var UnrollFull = pass.Pass{Name: "unroll-full", Func: unrollFully}
 
@@ -19,8 +19,6 @@ const (
 	maxBoostedTrips = 10
 	// stackCost is the limit where unrolling can turn an array into registers.
 	stackCost = 600
-	// divisionCost is what a division adds to that, since ptxas expands each in line.
-	divisionCost = 24
 	// maxBoundedTrips is the limit for a loop that may stop early, if unrolling is asked for.
 	maxBoundedTrips = 8
 	// askedCost is the limit where the source asks for unrolling.
@@ -40,7 +38,7 @@ func unrollFully(c *pass.Context, f *ir.Func) pass.Changed {
 	}
 	room := baseGrowth + growthFactor*f.NumValues()
 	for range maxNestRounds {
-		if !e.replaceLoops(func() bool { return e.flatten(&room) }) {
+		if !e.replaceLoops(func() bool { return e.flatten(&room) || e.peel(&room) }) {
 			break
 		}
 	}
@@ -115,11 +113,11 @@ func (e *editor) worthFlattening(h hints, t trips, m body) bool {
 	if m.unrolledCost(whole) < fullCost || h.asked() && m.unrolledCost(whole) < askedCost {
 		return true
 	}
-	residue, divisions, indexesStack := e.residue()
+	residue, indexesStack := e.residue()
 	switch flat := max(residue, 1) * whole; {
 	case h.asked():
 		return flat < askedCost
-	case indexesStack && flat+divisions*whole*divisionCost < stackCost:
+	case indexesStack && flat+m.divisions*whole*divisionCost < stackCost:
 		return true
 	default:
 		return whole <= maxBoostedTrips && flat < fullCost*min(m.cost*whole, maxBoost*flat)/flat

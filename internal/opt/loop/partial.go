@@ -13,7 +13,7 @@ import (
 // its metadata asks for in any loop. It belongs after [Optimise], which rotates loops.
 var Unroll = pass.Pass{Name: "unroll", Func: unrollPartly}
 
-// Limits on partial unrolling. ptxas unrolls further where it sees fit.
+// Limits on partial unrolling.
 const (
 	partialCost     = 75
 	maxRuntimeCount = 8
@@ -40,20 +40,17 @@ func (e *editor) widen(room *int) bool {
 		return false
 	}
 	fixed := t.count > 0 && t.unsure == 0
-	count := runtimeCount(h, m, t)
+	each := e.repeatedCost(m)
+	count := runtimeCount(h, each, t)
 	if fixed {
-		count = partialCount(h, m, t.count)
+		count = partialCount(h, each, t.count)
 	}
 	if count < 2 || m.unrolledCost(count) > askedCost || count*m.insts > *room {
 		return false
 	}
-	// ptxas makes seven copies of a body whose trips it can count. With 64-bit counters and
-	// indices, that is a great deal of code.
+	// ptxas would make up to seven more copies of the body, for little gain.
+	again := e.f.WithoutUnrolling(h.node)
 	b, counted := e.runtimeBound(m.effects.Has(analysis.MayStop))
-	again := h.node
-	if h.asked() || !fixed && b.bits == 64 {
-		again = e.f.WithoutUnrolling(h.node)
-	}
 	// A remainder loop would split the threads that reach a convergent operation in one iteration.
 	switch {
 	case fixed:
@@ -69,8 +66,8 @@ func (e *editor) widen(room *int) bool {
 	return true
 }
 
-// partialCount chooses the copies for a known trip count: a divisor of it, or else a power of two.
-func partialCount(h hints, m body, trips int) int {
+// partialCount chooses the copies of a given cost for a known trip count: a divisor of it, or else a power of two.
+func partialCount(h hints, each, trips int) int {
 	if h.count > 0 {
 		return min(h.count, trips)
 	}
@@ -78,7 +75,7 @@ func partialCount(h hints, m body, trips int) int {
 	if h.asked() {
 		limit = askedCost / 2
 	}
-	most := min((limit-loopOverhead)/(m.cost-loopOverhead), trips)
+	most := min((limit-loopOverhead)/each, trips)
 	for count := most; count > 1; count-- {
 		if trips%count == 0 {
 			return count
@@ -87,14 +84,14 @@ func partialCount(h hints, m body, trips int) int {
 	return powerOfTwoUpTo(min(most, maxRuntimeCount))
 }
 
-func runtimeCount(h hints, m body, t trips) int {
+func runtimeCount(h hints, each int, t trips) int {
 	if h.count > 0 {
 		return h.count
 	}
 	if h.full || t.count > 0 && t.count < maxBoundedTrips {
 		return 0
 	}
-	return powerOfTwoUpTo(min((partialCost-loopOverhead)/(m.cost-loopOverhead), maxRuntimeCount))
+	return powerOfTwoUpTo(min((partialCost-loopOverhead)/each, maxRuntimeCount))
 }
 
 func powerOfTwoUpTo(n int) int { return 1 << bits.Len(uint(n)) >> 1 }
