@@ -94,7 +94,7 @@ func (fs *Facts) assume(condition ir.Value, truth bool, depth int) {
 	switch in, args := f.Inst(condition), f.Args(condition); {
 	case in.Op == ir.Xor && args[1] == ir.True:
 		fs.assume(args[0], !truth, depth-1)
-	case in.Op == ir.ICmp:
+	case in.Op == ir.ICmp || in.Op == ir.FCmp:
 		pred := in.Pred
 		if !truth {
 			pred = pred.Inverse()
@@ -209,12 +209,32 @@ func (fs *Facts) related(x, y ir.Value, signed, sameOrder bool) ir.Outcomes {
 	return possible
 }
 
+// floatOutcomes returns the predicate that the comparisons of x are known to satisfy.
+func (fs *Facts) floatOutcomes(x, y ir.Value) ir.Predicate {
+	possible := ir.FloatTrue
+	if !fs.Mention(x) {
+		return possible
+	}
+	for at, left := fs.latest[x], maxRelations; at != 0 && left > 0; at, left = fs.stack[at-1].earlier, left-1 {
+		if known := &fs.stack[at-1]; known.other == y {
+			possible &= known.pred
+		}
+	}
+	return possible
+}
+
 // Decide returns [ir.True] or [ir.False] if "x pred y" is known here, and otherwise NoValue.
 func (fs *Facts) Decide(pred ir.Predicate, x, y ir.Value) ir.Value {
-	switch possible := fs.Outcomes(x, y, pred.IsSigned()); {
-	case possible&pred.Outcomes() == 0:
+	var possible, holds uint8
+	if pred.IsFloat() {
+		possible, holds = uint8(fs.floatOutcomes(x, y)), uint8(pred)
+	} else {
+		possible, holds = uint8(fs.Outcomes(x, y, pred.IsSigned())), uint8(pred.Outcomes())
+	}
+	switch {
+	case possible&holds == 0:
 		return ir.False
-	case possible&^pred.Outcomes() == 0:
+	case possible&^holds == 0:
 		return ir.True
 	}
 	return ir.NoValue

@@ -81,7 +81,7 @@ func (fd Folder) targetIntrinsic(in *nvvm.Intrinsic, t ir.Type, args []ir.Value)
 	if in.Effects&^nvvm.Speculatable != 0 || slices.ContainsFunc(args, fd.isDelicate) {
 		return ir.NoValue
 	}
-	result := ir.NoValue
+	var result ir.Value
 	switch generic, _ := genericOf(in); generic.Op {
 	case ir.Removed:
 		result = fd.targetOnly(in, t, args)

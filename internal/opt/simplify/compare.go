@@ -74,6 +74,8 @@ func (s *simplifier) compareConstant(e term, width int) ir.Value {
 		return s.compareInt(e.pred.Swapped(), x.x, ^e.c)
 	case x.extends():
 		return s.compareExtended(e, x)
+	case x.op == ir.Call:
+		return s.compareExtreme(e, x)
 	}
 	if x := s.product(e.x); x.is(ir.Mul) && x.flags.Has(wrapFlag(signed)) && x.c > 0 && e.c >= 0 && s.once(e.x) {
 		bound := e.c / x.c
@@ -81,6 +83,22 @@ func (s *simplifier) compareConstant(e term, width int) ir.Value {
 			bound++
 		}
 		return s.compareInt(e.pred, x.x, bound)
+	}
+	return ir.NoValue
+}
+
+// compareExtreme drops an operand of the minimum or maximum x that cannot settle the comparison e.
+func (s *simplifier) compareExtreme(e, x term) ir.Value {
+	pred, ok := fold.MinMaxPredicate(s.f.Intrinsic(x.v))
+	if !ok || pred.IsSigned() != e.pred.IsSigned() {
+		return ir.NoValue
+	}
+	// A minimum is below a number if either operand is, and above it if both are.
+	switch neutral := ir.Bool(pred != e.pred); neutral {
+	case s.facts.Decide(e.pred, x.y, e.y):
+		return s.compare(e.pred, x.x, e.y)
+	case s.facts.Decide(e.pred, x.x, e.y):
+		return s.compare(e.pred, x.y, e.y)
 	}
 	return ir.NoValue
 }

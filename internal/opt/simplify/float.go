@@ -115,9 +115,9 @@ func (s *simplifier) unextended(v ir.Value, t ir.Type) ir.Value {
 func (s *simplifier) floatComparison(e term) ir.Value {
 	f, x := s.f, s.term(e.x)
 	c, isConst := s.float(e.y)
-	switch {
-	case e.pred == ir.FloatFalse || e.pred == ir.FloatTrue:
-		return s.truth(e.t, e.pred == ir.FloatTrue)
+	switch known := s.facts.Decide(e.pred, e.x, e.y); {
+	case known != ir.NoValue:
+		return s.truth(e.t, known == ir.True)
 	case isConst && math.IsNaN(c):
 		return s.truth(e.t, e.pred&ir.FloatUNO != 0)
 	case e.flags.Has(ir.NoNaNs) && (e.pred == ir.FloatORD || e.pred == ir.FloatUNO):

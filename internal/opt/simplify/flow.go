@@ -43,7 +43,7 @@ type scope struct {
 	facts int
 }
 
-func (fl *flow) reset(f *ir.Func, dom *analysis.Dominators) {
+func (fl *flow) resetFlow(f *ir.Func, dom *analysis.Dominators) {
 	fl.dom, fl.states, fl.clock = dom, scratch.Zeroed(fl.states, f.NumBlocks()), 0
 	fl.scopes, fl.headers, fl.decided = fl.scopes[:0], fl.headers[:0], fl.decided[:0]
 }

@@ -107,7 +107,7 @@ func (s *simplifier) conditions(a, b ir.Value, isAnd, both bool) ir.Value {
 		return known
 	}
 	x, y := s.term(a), s.term(b)
-	if x.op != ir.ICmp || y.op != ir.ICmp {
+	if x.op != y.op || x.op != ir.ICmp && x.op != ir.FCmp {
 		return ir.NoValue
 	}
 	if both || x.x == y.x && y.hasConst && y.flags == 0 {
@@ -118,10 +118,22 @@ func (s *simplifier) conditions(a, b ir.Value, isAnd, both bool) ir.Value {
 			return known
 		}
 	}
+	return s.joinComparisons(x, y, isAnd)
+}
+
+// joinComparisons makes one comparison of two that have the same operands.
+func (s *simplifier) joinComparisons(x, y term, isAnd bool) ir.Value {
 	if x.x == y.y && x.y == y.x {
 		y.x, y.y, y.pred = y.y, y.x, y.pred.Swapped()
 	}
-	if x.x != y.x || x.y != y.y || x.pred.IsSigned() != y.pred.IsSigned() && !x.pred.IsEquality() && !y.pred.IsEquality() {
+	switch {
+	case x.x != y.x || x.y != y.y:
+		return ir.NoValue
+	case x.op == ir.FCmp && isAnd:
+		return s.compare(x.pred&y.pred, x.x, x.y)
+	case x.op == ir.FCmp:
+		return s.compare(x.pred|y.pred, x.x, x.y)
+	case x.pred.IsSigned() != y.pred.IsSigned() && !x.pred.IsEquality() && !y.pred.IsEquality():
 		return ir.NoValue
 	}
 	outcomes := x.pred.Outcomes() | y.pred.Outcomes()
@@ -141,7 +153,7 @@ func (s *simplifier) given(condition ir.Value, truth bool, asked ir.Value) ir.Va
 	known := ir.NoValue
 	if b := s.bounds(asked); b.IsConst() {
 		known = ir.Bool(b.Min != 0)
-	} else if e := s.term(asked); e.op == ir.ICmp {
+	} else if e := s.term(asked); e.op == ir.ICmp || e.op == ir.FCmp {
 		known = s.facts.Decide(e.pred, e.x, e.y)
 	}
 	s.facts.Truncate(height)

@@ -192,7 +192,7 @@ func (s *simplifier) selectOperand(condition, a, b ir.Value) ir.Value {
 	case x.op == ir.FNeg, x.extends() && f.Type(x.x) == f.Type(y.x):
 		return s.emit(in, s.build.Select(condition, x.x, y.x))
 	case !x.op.IsBinary() || x.op.IsDivision(): // a poison condition must not reach a division
-	case x.x == y.x && !(x.y.IsConst() && y.y.IsConst()):
+	case x.x == y.x && (x.y.IsLocal() || y.y.IsLocal()):
 		return s.emit(in, x.x, s.build.Select(condition, x.y, y.y))
 	case x.y == y.y:
 		return s.emit(in, s.build.Select(condition, x.x, y.x), x.y)

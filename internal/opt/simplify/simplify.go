@@ -86,7 +86,7 @@ func (s *simplifier) walk() {
 	f := s.f
 	s.facts.Reset(f)
 	s.table.reset(f)
-	s.flow.reset(f, s.c.Dominators(f))
+	s.resetFlow(f, s.c.Dominators(f))
 	s.firstNew = ir.Value(f.NumValues())
 	for _, b := range s.dom.Subtree(f.Entry()) {
 		if !s.enter(b) {
