@@ -21,6 +21,8 @@ type usage struct {
 type use struct {
 	count uint32
 	last  ir.Value
+	// extracted is how many users of an insertion have taken a member and need no more of it.
+	extracted uint32
 }
 
 // survey counts uses, and collects phis, stack slots and their lifetimes. It returns false
@@ -39,7 +41,7 @@ func (s *selector) survey() bool {
 			}
 			for _, arg := range args {
 				if arg.IsLocal() {
-					s.uses[arg] = use{s.uses[arg].count + 1, v}
+					s.uses[arg] = use{count: s.uses[arg].count + 1, last: v}
 				}
 				if !f.IsInst(arg) && !s.surveyOperand(v, arg) {
 					return false

@@ -160,7 +160,16 @@ func (s *selector) extractMember(t ir.Type, args []ir.Value) []ptx.Operand {
 	if !ok {
 		return s.undefined(t)
 	}
-	return s.of(args[0])[first:][:s.shape(t).parts]
+	member := s.of(args[0])[first:][:s.shape(t).parts]
+	if !s.isInsertion(args[0]) {
+		return member
+	}
+	s.uses[args[0]].extracted++
+	return append(s.tuple(len(member))[:0], member...) // a later insertion may write over the original
+}
+
+func (s *selector) isInsertion(v ir.Value) bool {
+	return v.IsLocal() && (s.f.Op(v) == ir.InsertElement || s.f.Op(v) == ir.InsertValue)
 }
 
 func (s *selector) insertMember(t ir.Type, args []ir.Value) []ptx.Operand {
@@ -170,7 +179,7 @@ func (s *selector) insertMember(t ir.Type, args []ir.Value) []ptx.Operand {
 	}
 	// A chain of insertions fills in one tuple, so that it takes linear time.
 	out := s.of(args[0])
-	if op := s.f.Op(args[0]); op != ir.InsertElement && op != ir.InsertValue || s.soleUser(args[0]) == ir.NoValue {
+	if !s.isInsertion(args[0]) || s.uses[args[0]].count > s.uses[args[0]].extracted+1 {
 		out = append(s.tuple(len(out))[:0], out...)
 	}
 	copy(out[first:], s.of(args[1]))
