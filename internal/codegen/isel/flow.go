@@ -13,8 +13,10 @@ type flow struct {
 	blocks   []blockFlow // by block
 	incoming []incoming  // the first is unused
 	// merging has the registers through which each phi gets its values, in packed form.
-	merging scratch.Map[ir.Value, []ptx.Operand]
-	preds   []ptx.Label
+	// Phis are counted in order of layout, and selected is how many have been.
+	merging  [][]ptx.Operand
+	selected int
+	preds    []ptx.Label
 	// labels counts those made for other places than the start of a block.
 	labels int
 }
@@ -26,8 +28,8 @@ type blockFlow struct {
 
 // incoming is a value that a block passes to a phi.
 type incoming struct {
-	phi, value ir.Value
-	next       int32
+	phi, value    ir.Value
+	ordinal, next int32 // of the phi; in incoming
 	// inherited values are in the phi's registers when the block starts.
 	inherited bool
 }
@@ -40,21 +42,22 @@ func (s *selector) layOutBlocks() {
 		s.order = append(s.order[:0], s.c.Loops(f).Blocks(0)...)
 	}
 	s.blocks, s.incoming, s.labels = scratch.Zeroed(s.blocks, f.NumBlocks()), append(s.incoming[:0], incoming{}), 0
-	s.merging.Clear()
+	s.merging, s.selected = s.merging[:0], 0
 	for label, block := range s.order {
 		s.blocks[block].label = ptx.Label(label)
 	}
 }
 
 func (s *selector) addIncoming(phi ir.Value) {
-	values := s.f.Args(phi)
+	values, ordinal := s.f.Args(phi), int32(len(s.merging))
+	s.merging = append(s.merging, nil)
 	for i, pred := range s.f.Targets(phi) {
 		from := &s.blocks[pred]
 		if s.incoming[from.last].phi == phi { // a switch may have many edges to one block
 			continue
 		}
 		at := int32(len(s.incoming))
-		s.incoming = append(s.incoming, incoming{phi: phi, value: values[i]})
+		s.incoming = append(s.incoming, incoming{phi: phi, value: values[i], ordinal: ordinal})
 		if from.last == 0 {
 			from.first = at
 		} else {
@@ -98,7 +101,7 @@ func (s *selector) inheritLiterals(block, pred ir.Block) {
 			continue
 		}
 		in.inherited = true
-		for _, o := range s.merging.Get(in.phi) {
+		for _, o := range s.merging[in.ordinal] {
 			s.b.Hold(o)
 		}
 	}
@@ -129,14 +132,14 @@ func (s *selector) feedPhis(block ir.Block) {
 			continue
 		}
 		x := s.pack(s.of(in.value), s.f.Type(in.phi))
-		if !s.merging.Has(in.phi) {
+		if s.merging[in.ordinal] == nil {
 			registers := s.tuple(len(x))
 			for i := range registers {
 				registers[i] = s.b.NewMergingReg(x[i].Class)
 			}
-			s.merging.Set(in.phi, registers)
+			s.merging[in.ordinal] = registers
 		}
-		for i, to := range s.merging.Get(in.phi) {
+		for i, to := range s.merging[in.ordinal] {
 			if !x[i].Undef {
 				s.b.Copy(to, s.fit(x[i], to.Class))
 			}
@@ -145,7 +148,8 @@ func (s *selector) feedPhis(block ir.Block) {
 }
 
 func (s *selector) phi(v ir.Value) []ptx.Operand {
-	registers := s.merging.Get(v)
+	registers := s.merging[s.selected]
+	s.selected++
 	packed := s.tuple(len(registers))
 	for i := range packed {
 		packed[i] = s.b.Clone(registers[i])

@@ -14,10 +14,11 @@ type Draft struct {
 	refs []ref
 }
 
-// ref is a hole in the text, where a register's number goes.
+// ref is a hole in the text, where a register's name goes.
 type ref struct {
 	at    uint32
 	reg   Reg
+	class Class
 	isDef bool
 	// silent refs print nothing.
 	silent bool
@@ -25,9 +26,13 @@ type ref struct {
 
 // Put appends plain text.
 func (d *Draft) Put(pieces ...string) {
+	text := d.Text
 	for _, piece := range pieces {
-		d.Text = append(d.Text, piece...)
+		if piece != "" {
+			text = append(text, piece...)
+		}
 	}
+	d.Text = text
 }
 
 // PutInt appends a number.
@@ -55,8 +60,7 @@ func (d *Draft) Uses(t Type, args ...Operand) {
 func (d *Draft) Def(o Operand) { d.mention(o, true) }
 
 func (d *Draft) mention(o Operand, isDef bool) {
-	d.Put(classes[o.Class].prefix)
-	d.refs = append(d.refs, ref{uint32(len(d.Text)), o.Reg, isDef, false})
+	d.refs = append(d.refs, ref{uint32(len(d.Text)), o.Reg, o.Class, isDef, false})
 }
 
 // Traits says how an instruction may be treated.
@@ -119,7 +123,7 @@ type Body struct {
 	suffix string
 	counts [numClasses]int32 // of the registers that are printed
 	// numerals has the text of each number that a register has had so far.
-	numerals []numeral
+	numerals []word
 
 	coalescer coalescer
 }
@@ -140,7 +144,7 @@ func (b *Body) Reset(suffix string) {
 // Reserve makes room for about so many instructions and operands, since growing costs more than selecting.
 func (b *Body) Reserve(insts, operands int) {
 	b.insts, b.regs = slices.Grow(b.insts, insts), slices.Grow(b.regs, insts)
-	b.refs, b.Text = slices.Grow(b.refs, insts+operands), slices.Grow(b.Text, 18*insts+5*operands)
+	b.refs, b.Text = slices.Grow(b.refs, insts+operands), slices.Grow(b.Text, 16*insts+3*operands)
 }
 
 // NewReg returns a register that is written once, before any instruction that reads it.
@@ -220,7 +224,7 @@ type Opcode [4]string
 // Compute adds "opcode.t result, args".
 func (b *Body) Compute(result Class, opcode Opcode, t Type, args ...Operand) Operand {
 	b.prepare(t, args)
-	b.Put("\t")
+	b.Text = append(b.Text, '\t')
 	b.Put(opcode[:]...)
 	return b.finish(result, t, args)
 }
@@ -302,13 +306,9 @@ func (b *Body) Assign(to, from Operand) {
 }
 
 func (b *Body) putMove(to, from Operand) {
-	b.Put("\tmov")
-	b.Put(to.Class.Untyped().String())
-	b.Put(" ")
+	b.Text = append(append(append(b.Text, "\tmov"...), to.Class.Untyped().String()...), ' ')
 	b.Def(to)
-	b.Put(", ")
-	b.Use(from, to.Class.Untyped())
-	b.Put(";")
+	b.Uses(to.Class.Untyped(), from)
 }
 
 // Hold, at the start of a block, stands for a copy to a merging register that has its value already.
@@ -323,7 +323,7 @@ func (b *Body) Tie(in, out Operand) { b.ties = append(b.ties, [2]Reg{in.Reg, out
 
 // Mention makes the drafted instruction read or write a register without naming it.
 func (d *Draft) Mention(o Operand, isDef bool) {
-	d.refs = append(d.refs, ref{uint32(len(d.Text)), o.Reg, isDef, true})
+	d.refs = append(d.refs, ref{uint32(len(d.Text)), o.Reg, o.Class, isDef, true})
 }
 
 func (b *Body) refsOf(i int) []ref { return b.refs[b.insts[i-1].refs:b.insts[i].refs] }

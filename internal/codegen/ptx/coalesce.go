@@ -1,8 +1,8 @@
 package ptx
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/llptx/llptx/internal/scratch"
 )
@@ -48,7 +48,7 @@ type coalescer struct {
 	webs        []web
 	occurrences []occurrence
 	copies      []int
-	segments    []segment
+	pool, found []segment // the memory of the webs' segments; a buffer
 	visits      int
 
 	liveUntil []point // by block, for the register at hand
@@ -62,16 +62,12 @@ func (c *coalescer) run(b *Body, copies int) {
 	c.webs, c.occurrences = slices.Grow(c.webs, copies+copies/2), slices.Grow(c.occurrences, 4*copies)
 	c.findWebs()
 	c.findOccurrences()
-	c.segments = slices.Grow(c.segments, 2*len(c.webs))
-	pool := c.segments[:cap(c.segments)]
+	c.pool = slices.Grow(c.pool[:0], 4*len(c.webs))
 	for i := range c.webs {
-		// Each web is built at the end of one pool, which it leaves only if it grows.
 		w := &c.webs[i]
-		w.segments = pool[:0]
-		if c.findSegments(w); cap(w.segments) == cap(pool) {
-			pool = pool[len(w.segments):]
-		}
-		w.segments = slices.Clip(w.segments)
+		w.segments = c.found[:0]
+		c.findSegments(w)
+		c.found, w.segments = w.segments, append(c.takeSegments(len(w.segments)), w.segments...)
 	}
 	for _, tie := range b.ties {
 		c.merge(c.webOf(tie[0]), c.webOf(tie[1]))
@@ -88,6 +84,16 @@ func (c *coalescer) run(b *Body, copies int) {
 		r := c.webs[i].reg
 		b.regs[r].leader = c.webOf(r).reg
 	}
+}
+
+// takeSegments returns an empty list with room for n.
+func (c *coalescer) takeSegments(n int) []segment {
+	if len(c.pool)+n > cap(c.pool) {
+		c.pool = make([]segment, 0, 2*cap(c.pool)+n)
+	}
+	start := len(c.pool)
+	c.pool = c.pool[:start+n]
+	return c.pool[start:start:len(c.pool)]
 }
 
 func (c *coalescer) findWebs() {
@@ -200,7 +206,7 @@ func (c *coalescer) findLiveBlocks(w *web) {
 			c.reach(pred, c.endOf(pred))
 		}
 	}
-	slices.Sort(c.touched)
+	c.sortTouched()
 	for _, label := range c.touched {
 		s := segment{max(c.startOf(label), def.at), c.liveUntil[label], w.value}
 		if last := len(w.segments) - 1; last >= 0 && w.segments[last].end == s.start {
@@ -211,6 +217,24 @@ func (c *coalescer) findLiveBlocks(w *web) {
 		c.liveUntil[label] = 0
 	}
 	c.touched = c.touched[:0]
+}
+
+// sortTouched puts the blocks that a register is live in into order. Mostly they lie close together.
+func (c *coalescer) sortTouched() {
+	if len(c.touched) < 2 {
+		return
+	}
+	first, last := slices.Min(c.touched), slices.Max(c.touched)
+	if int(last-first) > 8*len(c.touched) {
+		slices.Sort(c.touched)
+		return
+	}
+	c.touched = c.touched[:0]
+	for label := first; label <= last; label++ {
+		if c.liveUntil[label] != 0 {
+			c.touched = append(c.touched, label)
+		}
+	}
 }
 
 func (c *coalescer) reach(label Label, until point) {
@@ -235,7 +259,7 @@ func (c *coalescer) tryCopy(i int, a, b *web) {
 
 // overlapping returns the run of w's segments that meet s.
 func (w *web) overlapping(s segment) (from, to int) {
-	from, _ = slices.BinarySearchFunc(w.segments, s.start+1, func(t segment, p point) int { return cmp.Compare(t.end, p) })
+	from = sort.Search(len(w.segments), func(i int) bool { return w.segments[i].end > s.start })
 	for to = from; to < len(w.segments) && w.segments[to].start < s.end; {
 		to++
 	}
@@ -256,6 +280,9 @@ func interfere(a, b *web) bool {
 
 // merge makes a absorb b.
 func (c *coalescer) merge(a, b *web) {
+	if most := len(a.segments) + len(b.segments); most > cap(a.segments) {
+		a.segments = append(c.takeSegments(2*most), a.segments...)
+	}
 	for _, s := range b.segments {
 		from, to := a.overlapping(s)
 		if from < to {

@@ -8,8 +8,24 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
-// numeral is up to seven decimal digits, the first in the lowest byte, and their count in the highest.
-type numeral uint64
+// word is up to seven bytes of text, the first lowest, and their count in the highest byte. It is
+// appended with one store.
+type word uint64
+
+func wordOf(text []byte) word {
+	bytes := [8]byte{7: byte(len(text))}
+	copy(bytes[:], text)
+	return word(binary.LittleEndian.Uint64(bytes[:]))
+}
+
+func (w word) len() int { return int(w >> 56) }
+
+func (w word) appendTo(dst []byte) []byte {
+	return binary.LittleEndian.AppendUint64(dst, uint64(w))[:len(dst)+w.len()]
+}
+
+// shortRun is the length up to which text is copied in one piece, and what is too much cut off again.
+const shortRun = 16
 
 // Finish drops and merges what it can, after which the body may only be printed. It returns a
 // number of bytes that [Body.AppendTo] needs at most.
@@ -26,21 +42,15 @@ func (b *Body) Finish() (size int) {
 	}
 	most := int(slices.Max(b.counts[:]))
 	for b.numerals = slices.Grow(b.numerals, max(most+1-len(b.numerals), 0)); len(b.numerals) <= most; {
-		b.numerals = append(b.numerals, numeralOf(len(b.numerals)))
+		b.numerals = append(b.numerals, wordOf(strconv.AppendInt(make([]byte, 0, 8), int64(len(b.numerals)), 10)))
 	}
-	digits := int(b.numerals[most] >> 56)
+	longestName := len("%rd") + b.numerals[most].len()
 	for i := 1; i < len(b.insts); i++ {
 		if in, before := &b.insts[i], &b.insts[i-1]; in.traits&isDead == 0 {
-			size += int(in.text-before.text) + digits*int(in.refs-before.refs)
+			size += int(in.text-before.text) + longestName*int(in.refs-before.refs)
 		}
 	}
-	return size + 32*int(numClasses) + (16+len(b.suffix))*len(b.blocks)
-}
-
-func numeralOf(n int) numeral {
-	var text [8]byte
-	text[7] = byte(len(strconv.AppendInt(text[:0], int64(n), 10)))
-	return numeral(binary.LittleEndian.Uint64(text[:]))
+	return size + shortRun + 32*int(numClasses) + (16+len(b.suffix))*len(b.blocks)
 }
 
 // Mark is a place in the printed text from which instructions have another debug location.
@@ -56,7 +66,10 @@ func (b *Body) NameOf(o Operand) string {
 
 // AppendTo appends the register declarations and instructions of a finished body.
 func (b *Body) AppendTo(dst []byte) []byte {
+	var prefixes [numClasses]word
+	b.Text = slices.Grow(b.Text, shortRun)
 	for c, count := range b.counts {
+		prefixes[c] = wordOf([]byte(classes[c].prefix))
 		if count > 0 {
 			dst = append(append(append(dst, "\t.reg "...), Class(c).Untyped().String()...), ' ')
 			dst = append(strconv.AppendInt(append(append(dst, classes[c].prefix...), '<'), int64(count+1), 10), ">;\n"...)
@@ -75,7 +88,7 @@ func (b *Body) AppendTo(dst []byte) []byte {
 			if in.loc != ir.NoMD && in.loc != b.Marks[len(b.Marks)-1].Loc {
 				b.Marks = append(b.Marks, Mark{uint32(len(dst)), in.loc})
 			}
-			dst = b.appendInst(dst, i)
+			dst = b.appendInst(dst, i, &prefixes)
 		}
 	}
 	return dst
@@ -112,15 +125,22 @@ func (b *Body) sweep() (copies int) {
 	return copies + len(b.ties)
 }
 
-func (b *Body) appendInst(dst []byte, i int) []byte {
+func (b *Body) appendInst(dst []byte, i int, prefixes *[numClasses]word) []byte {
 	from := b.insts[i-1].text
 	for _, r := range b.refsOf(i) {
-		if r.silent {
-			continue
+		if !r.silent {
+			dst = prefixes[r.class].appendTo(appendRun(dst, b.Text[from:r.at]))
+			dst, from = b.numerals[b.regs[b.regs[r.reg].leader].number].appendTo(dst), r.at
 		}
-		digits := b.numerals[b.regs[b.regs[r.reg].leader].number]
-		dst = binary.LittleEndian.AppendUint64(append(dst, b.Text[from:r.at]...), uint64(digits))
-		dst, from = dst[:len(dst)-8+int(digits>>56)], r.at
 	}
-	return append(dst, b.Text[from:b.insts[i].text]...)
+	return appendRun(dst, b.Text[from:b.insts[i].text])
+}
+
+// appendRun appends text that has room for a short run. A call to copy a few bytes costs more than they do.
+func appendRun(dst, text []byte) []byte {
+	if n := len(dst); len(text) <= shortRun && cap(dst)-n >= shortRun {
+		*(*[shortRun]byte)(dst[n : n+shortRun]) = [shortRun]byte(text[:shortRun])
+		return dst[:n+len(text)]
+	}
+	return append(dst, text...)
 }
