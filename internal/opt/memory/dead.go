@@ -8,19 +8,25 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
-// How many instructions the search from one store passes.
-const maxLookAhead = 600
+// How many instructions the search from one store passes, and all searches for each instruction there is.
+const (
+	maxLookAhead  = 600
+	meanLookAhead = 32
+)
 
 // removeDeadStores removes each store, memset and memcpy whose bytes are, on every path,
 // overwritten or out of scope before anything can read them. Another thread may read shared
 // bytes only after something that orders the two, and that counts as a read.
 func (o *optimizer) removeDeadStores() {
+	left := meanLookAhead * o.f.NumValues()
 	for _, store := range slices.Backward(o.stores) {
-		l := o.written(store)
-		if o.aliases.IsUnread(l.Object) || (o.aliases.IsStack(l.Object) || o.isWrittenAgain(store, &l)) && o.isDead(store, &l) {
+		l, budget := o.written(store), min(left, maxLookAhead)
+		left -= budget
+		if o.aliases.IsUnread(l.Object) || (o.aliases.IsStack(l.Object) || o.isWrittenAgain(store, &l)) && o.isDead(store, &l, &budget) {
 			o.f.Remove(store)
 			o.changed = pass.Insts
 		}
+		left += max(budget, 0)
 	}
 }
 
@@ -47,9 +53,8 @@ const (
 	live
 )
 
-func (o *optimizer) isDead(store ir.Value, l *analysis.Location) bool {
-	f, budget := o.f, maxLookAhead
-	it := analysis.Iterations{NewScopes: true}
+func (o *optimizer) isDead(store ir.Value, l *analysis.Location, budget *int) bool {
+	f, it := o.f, analysis.Iterations{NewScopes: true}
 	o.reached.Clear()
 	o.region = append(o.region[:0], f.BlockOf(store))
 	for i := 0; i < len(o.region); i++ {
@@ -63,7 +68,7 @@ func (o *optimizer) isDead(store ir.Value, l *analysis.Location) bool {
 			if result = o.fateAt(v, l, it); v == store {
 				result = dead
 			}
-			if budget--; budget < 0 || result == live {
+			if *budget--; *budget < 0 || result == live {
 				return false
 			}
 		}
@@ -71,7 +76,7 @@ func (o *optimizer) isDead(store ir.Value, l *analysis.Location) bool {
 			continue
 		}
 		for _, next := range f.Succs(b) {
-			if budget--; budget < 0 || !o.aliases.IsStack(l.Object) && o.dominators().Index(next) <= o.dom.Index(b) {
+			if *budget--; *budget < 0 || !o.aliases.IsStack(l.Object) && o.dominators().Index(next) <= o.dom.Index(b) {
 				return false // a loop might never end, and so never overwrite
 			}
 			if o.reached.Add(next) {

@@ -167,7 +167,7 @@ func argAlign(f *ir.Func, call ir.Value, i int) ir.Align {
 // content returns the value that a load or store moved, and NoValue for a call.
 func (fw *Forwarder) content(inst ir.Value) ir.Value {
 	switch fw.f.Op(inst) {
-	case ir.Load:
+	case ir.Load, ir.BitCast: // the stub of a load that has been merged
 		return inst
 	case ir.Store:
 		return fw.f.Arg(inst, 0)
@@ -254,6 +254,9 @@ func (fw *Forwarder) unchanged(l *analysis.Location, from, to point) bool {
 	fw.reached.Add(from.block)
 	fw.region = append(fw.region[:0], to.block)
 	for i := 0; i < len(fw.region); i++ {
+		if len(dom.Preds(fw.region[i])) > maxBlocks {
+			return false
+		}
 		for _, pred := range dom.Preds(fw.region[i]) {
 			it.NewScopes = it.NewScopes || dom.Index(pred) >= dom.Index(fw.region[i])
 			if fw.reached.Add(pred) {

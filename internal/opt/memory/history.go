@@ -62,7 +62,7 @@ type source struct {
 	root                  analysis.Root
 	inst                  ir.Value
 	at                    point
-	next                  sourceID // an earlier one with the same hash
+	earlier, otherKey     sourceID // with the same key, and with only the same hash
 }
 
 func (h *history) reset(f *ir.Func, aliases *analysis.Aliases) {
@@ -137,9 +137,20 @@ func (h *history) spare(writes []write, l *analysis.Location, it analysis.Iterat
 	return true
 }
 
-func (h *history) bucket(root analysis.Root, granule int64) *sourceID {
+// latestUnder returns the link to the latest source under a key, which is 0 if there is none.
+func (h *history) latestUnder(root analysis.Root, granule int64) *sourceID {
 	const golden = 0x9E3779B97F4A7C15
-	return &h.buckets[(uint64(root)*golden+uint64(granule))*golden>>32&uint64(len(h.buckets)-1)]
+	link := &h.buckets[(uint64(root)*golden+uint64(granule))*golden>>32&uint64(len(h.buckets)-1)]
+	for *link != 0 && (h.sources[*link].root != root || h.sources[*link].granule != granule) {
+		link = &h.sources[*link].otherKey
+	}
+	return link
+}
+
+func (h *history) link(id sourceID) {
+	s := &h.sources[id]
+	latest := h.latestUnder(s.root, s.granule)
+	s.earlier, s.otherKey, *latest = *latest, h.sources[*latest].otherKey, id
 }
 
 // file adds a source under every key that a search for some of its bytes may use.
@@ -149,15 +160,13 @@ func (h *history) file(s source) {
 		first, last = largeSources, largeSources
 	}
 	for s.granule = first; s.granule <= last; s.granule++ {
-		head := h.bucket(s.root, s.granule)
-		s.next, *head = *head, sourceID(len(h.sources))
 		h.sources = append(h.sources, s)
+		h.link(sourceID(len(h.sources) - 1))
 	}
 	if len(h.sources) > len(h.buckets) {
 		h.buckets = scratch.Zeroed(h.buckets, 4*len(h.buckets))
 		for id := sourceID(1); int(id) < len(h.sources); id++ {
-			head := h.bucket(h.sources[id].root, h.sources[id].granule)
-			h.sources[id].next, *head = *head, id
+			h.link(id)
 		}
 	}
 }
@@ -165,12 +174,8 @@ func (h *history) file(s source) {
 // covering appends the latest sources that hold all the bytes of a location, the last first.
 func (h *history) covering(found []sourceID, l *analysis.Location) []sourceID {
 	for _, granule := range [...]int64{l.Offset >> granuleBits, largeSources} {
-		for id, left := *h.bucket(l.Root, granule), maxSources; id != 0 && left > 0; id = h.sources[id].next {
+		for id, left := *h.latestUnder(l.Root, granule), maxSources; id != 0 && left > 0; id, left = h.sources[id].earlier, left-1 {
 			s := &h.sources[id]
-			if s.root != l.Root || s.granule != granule {
-				continue
-			}
-			left--
 			if l.Size <= s.size && uint64(l.Offset-s.offset) <= uint64(s.size-l.Size) && h.f.Op(s.inst) != ir.Removed {
 				found = append(found, id)
 			}

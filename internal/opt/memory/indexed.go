@@ -35,6 +35,9 @@ func (fw *Forwarder) readOriginal(load ir.Value, at point) ir.Value {
 		return ir.NoValue
 	}
 	original, originalAlign := fw.original(&s, &whole)
+	if originalAlign > align && !fw.aliases.IsStack(original.Object) && f.Op(f.Arg(s.inst, 1)) != ir.GlobalAddr {
+		return ir.NoValue // the copy can use wide loads, which nothing else would know to be aligned
+	}
 	if originalAlign < align || !fw.unchanged(&whole, s.at, at) || !fw.unchanged(&original, s.at, at) {
 		return ir.NoValue
 	}

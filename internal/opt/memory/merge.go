@@ -10,9 +10,6 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
-// How far a load may move up to get out of a loop.
-const maxHoistSteps = 256
-
 // merger is the state of [optimizer.mergeLoads].
 type merger struct {
 	ssa    ssa.Builder
@@ -20,6 +17,8 @@ type merger struct {
 	ends   []blockValue
 	merged []ir.Value
 	onEdge []edgeLoad
+	// firstMade is the least value that merging has made. A phi from there on has no operands yet.
+	firstMade int
 }
 
 // blockValue is what a location holds at the end of a block.
@@ -46,9 +45,11 @@ func (o *optimizer) mergeLoads(f *ir.Func) {
 		return
 	}
 	o.ssa.Reset(f, o.dominators())
-	o.merged = o.merged[:0]
+	o.merged, o.firstMade = o.merged[:0], f.NumValues()
 	for _, pl := range o.loads {
-		if l := o.aliases.Of(pl.load); o.findEnds(pl, &l) {
+		if l := o.aliases.Of(pl.load); o.defines(pl.at.block, l.Root) {
+			o.carry(pl, &l)
+		} else if o.findEnds(pl, &l) {
 			o.merge(pl)
 		}
 	}
@@ -66,7 +67,7 @@ func (o *optimizer) mergeLoads(f *ir.Func) {
 // known, and lists those blocks.
 func (o *optimizer) findEnds(pl placedLoad, l *analysis.Location) bool {
 	f, home := o.f, pl.at.block
-	if o.found = o.covering(o.found[:0], l); len(o.found) < 2 || o.defines(home, l.Root) {
+	if o.found = o.covering(o.found[:0], l); len(o.found) < 2 {
 		return false
 	}
 	o.latest.Clear()
@@ -103,47 +104,19 @@ func (o *optimizer) searchBack(pl placedLoad, l *analysis.Location, skipped ir.B
 				continue
 			}
 			s := &o.sources[o.latest.Get(b)]
-			value := o.content(s.inst)
-			if f.Op(s.inst) == ir.BitCast {
-				value = s.inst // a load that has been merged
-			}
-			if value == ir.NoValue || f.Type(value) != f.Type(pl.load) || !mayStandIn(f, s.inst, pl.load) || !o.spare(o.writesAfter(s.at), l, it, budget) {
+			if !o.isValueFor(s, pl.load) || !o.spare(o.writesAfter(s.at), l, it, budget) {
 				return false
 			}
-			o.ends = append(o.ends, blockValue{b, value})
+			o.ends = append(o.ends, blockValue{b, o.content(s.inst)})
 		}
 	}
 	return true
 }
 
-// loopEntry returns the one way into the loop that a block heads, or NoBlock.
-func (o *optimizer) loopEntry(header ir.Block) ir.Block {
-	preds := o.dom.Preds(header)
-	if len(preds) < 2 || slices.ContainsFunc(preds[1:], func(b ir.Block) bool { return !o.dom.Dominates(header, b) }) {
-		return ir.NoBlock
-	}
-	return preds[0]
-}
-
-// loadOnEntry repeats a load of a loop's header on the way in, if the header is sure to reach it.
-func (o *optimizer) loadOnEntry(pl placedLoad, entry ir.Block) bool {
-	f, header := o.f, pl.at.block
-	if f.BlockOf(f.Pointer(pl.load)) == header {
-		return false
-	}
-	for v, left := f.Prev(pl.load), maxHoistSteps; v != ir.NoValue; v, left = f.Prev(v), left-1 {
-		if left == 0 || analysis.EffectsOf(f, v).Has(analysis.MayStop) {
-			return false
-		}
-	}
-	first := f.New(*f.Inst(pl.load), f.Pointer(pl.load))
-	f.Attach(first, ir.AttachTBAA, f.Attached(pl.load).Find(ir.AttachTBAA))
-	f.InsertBefore(f.Last(entry), first)
-	if len(f.Succs(entry)) > 1 {
-		o.onEdge = append(o.onEdge, edgeLoad{first, header})
-	}
-	o.ends = append(o.ends, blockValue{entry, first})
-	return true
+// isValueFor reports whether a source's own value can replace a load of the same bytes.
+func (o *optimizer) isValueFor(s *source, load ir.Value) bool {
+	value := o.content(s.inst)
+	return value != ir.NoValue && o.f.Type(value) == o.f.Type(load) && mayStandIn(o.f, s.inst, load)
 }
 
 // merge turns a load into a stub for its value, which keeps its place among the sources.
