@@ -27,7 +27,7 @@ func Module(m *ir.Module, level int) []pass.Pass {
 		inline := ipo.Inline(ipo.Stages{Prepare: prepare, Optimise: reduceWith(state.Fold())})
 		passes = []pass.Pass{openmp.Regions, ipo.ConstantArgs, state.Survey(), inline}
 	}
-	return append(passes, ipo.Variables(stages), ipo.Signatures(stages))
+	return append(passes, ipo.Variables(stages), ipo.InlineRest(stages), ipo.Signatures(stages))
 }
 
 // Late is the last of the optimiser, for a function that will not be inlined. It belongs

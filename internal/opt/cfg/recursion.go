@@ -14,7 +14,7 @@ type tailCall struct{ call, combine ir.Value }
 //
 //	f(n) { return n ? n * f(n-1) : 1 }      becomes      for (acc = 1; n; n--) acc *= n; return acc
 //
-// The function must have no stack slots, since each call would need its own.
+// The function must have no stack slots or alias scopes, since each call would need its own.
 func (s *simplifier) loopTailCalls(returning ir.Block) bool {
 	f := s.f
 	if s.searchedTailCalls || len(s.appendTailCalls(nil, returning)) == 0 {
@@ -112,7 +112,7 @@ func isFrameless(f *ir.Func) bool {
 		}
 	}
 	for v := range f.Insts() {
-		if f.Op(v) == ir.Alloca {
+		if f.Op(v) == ir.Alloca || f.Attached(v).Find(ir.AttachAliasScope) != ir.NoMD {
 			return false
 		}
 	}

@@ -42,29 +42,52 @@ func Inline(stages Stages) pass.Pass {
 	return pass.Pass{Name: "inline", Module: func(r *pass.Run, m *ir.Module) {
 		gr := buildGraph(r, m)
 		gr.markSoleCalls(r.OptLevel)
-		inliners := make([]*inliner, r.Pool.Workers())
-		gr.bottomUp(r, func(worker int, group []nodeID) {
-			for _, id := range group {
-				c := r.Worker(worker)
-				if inliners[worker] == nil {
-					inliners[worker] = &inliner{graph: gr, c: c}
-				}
-				inliners[worker].visit(&gr.nodes[id], stages)
-			}
-		})
+		gr.inline(r, stages, false)
 	}}
 }
 
-func (gr *graph) markSoleCalls(level int) {
+// InlineRest returns the pass that follows [Inline] for the functions that have come down to
+// one call. It optimises only the callers that they go into.
+func InlineRest(stages Stages) pass.Pass {
+	isCandidate := func(g *ir.Global) bool {
+		return g.Body != nil && g.Linkage.IsDiscardable() && !g.IsKernel() && !g.HasAttr(ir.FuncSlot, ir.AttrNoInline)
+	}
+	return pass.Pass{Name: "inline-rest", Module: func(r *pass.Run, m *ir.Module) {
+		if !slices.ContainsFunc(m.Globals(), isCandidate) {
+			return
+		}
+		if gr := buildGraph(r, m); gr.markSoleCalls(r.OptLevel) {
+			gr.inline(r, Stages{Optimise: stages.Optimise}, true)
+		}
+	}}
+}
+
+func (gr *graph) inline(r *pass.Run, stages Stages, optimised bool) {
+	inliners := make([]*inliner, r.Pool.Workers())
+	gr.bottomUp(r, func(worker int, group []nodeID) {
+		for _, id := range group {
+			c := r.Worker(worker)
+			if inliners[worker] == nil {
+				inliners[worker] = &inliner{graph: gr, c: c, stages: stages, optimised: optimised}
+			}
+			inliners[worker].visit(&gr.nodes[id])
+		}
+	})
+}
+
+// markSoleCalls counts the users of each node, and reports whether any has a sole call.
+func (gr *graph) markSoleCalls(level int) (some bool) {
 	for i := range gr.nodes {
 		n := &gr.nodes[i]
 		gr.retain(n.refs)
 		for _, ref := range n.refs {
 			if to := &gr.nodes[ref.to]; to.mentions == 1 && to != n && ref.call != ir.NoValue && to.isDiscardable() {
 				to.sole = level > 0 && permissionFor(n.Body, ref.call, to.Global) != forbidden
+				some = some || to.sole
 			}
 		}
 	}
+	return some
 }
 
 // maxRounds bounds how often one function is searched for calls. Each further round serves
@@ -74,11 +97,15 @@ const maxRounds = 8
 // inliner is one worker's state.
 type inliner struct {
 	*graph
-	c *pass.Context
+	c      *pass.Context
+	stages Stages
+	// optimised says that every function has been optimised already.
+	optimised bool
 
 	splicer   splicer
 	estimator estimator
 	tracer    analysis.Tracer
+	aliases   analysis.Aliases
 	summariser
 	workspace ir.Workspace
 	cloner    ir.Cloner
@@ -93,7 +120,7 @@ type inliner struct {
 	settled bool
 }
 
-func (in *inliner) visit(n *node, stages Stages) {
+func (in *inliner) visit(n *node) {
 	f := n.Body
 	if f == nil {
 		return
@@ -102,7 +129,7 @@ func (in *inliner) visit(n *node, stages Stages) {
 		in.release(n.free())
 		return
 	}
-	if n.sole && in.postpone(n, stages) {
+	if n.sole && in.postpone(n) {
 		return
 	}
 	// A small body stays where it is. A large one mostly ends as a fraction of what it has been.
@@ -110,22 +137,22 @@ func (in *inliner) visit(n *node, stages Stages) {
 	if growth := in.expectedGrowth(n); f.NumValues()+growth < largeBody {
 		f.Reserve(growth, 2*growth, 0)
 		in.workspace.LendLists(f)
-		in.optimise(n, stages)
+		in.optimise(n)
 		in.workspace.TakeLists(f)
 	} else {
 		in.workspace.Lend(f, 2*growth)
-		in.optimise(n, stages)
+		in.optimise(n)
 		in.workspace.Vacate(f, &in.cloner)
 	}
 	in.finish(n)
 }
 
 // postpone leaves the work on a function to its only caller, if it can be merged into that.
-func (in *inliner) postpone(n *node, stages Stages) bool {
+func (in *inliner) postpone(n *node) bool {
 	in.workspace.LendLists(n.Body)
 	defer in.workspace.TakeLists(n.Body)
-	stages.prepare(in.c, n.Body)
-	if in.summarise(n); !n.summary.copyable || gainsFromNoAlias(n.Body) {
+	in.stages.prepare(in.c, n.Body)
+	if in.summarise(n); !n.summary.copyable || hasPromises(n.Body) {
 		n.summary = summary{}
 		return false
 	}
@@ -135,15 +162,15 @@ func (in *inliner) postpone(n *node, stages Stages) bool {
 }
 
 // optimise inlines into a function and optimises it, for as long as that brings up more calls.
-func (in *inliner) optimise(n *node, stages Stages) {
+func (in *inliner) optimise(n *node) {
 	f, expand := n.Body, pass.Pass{Name: "inline-calls", Func: in.inlineCalls}
 	in.room, in.nesting = baseGrowth+growthFactor*f.NumValues(), 0
 	for round := range maxRounds {
-		in.settled = round > 0
+		in.settled = round > 0 || in.optimised
 		if inlined := len(n.refs) > 0 && in.c.Apply(f, expand) != pass.Nothing; in.settled && !inlined {
 			return
 		}
-		stages.optimise(in.c, f)
+		in.stages.optimise(in.c, f)
 	}
 }
 
@@ -166,6 +193,9 @@ func (in *inliner) finish(n *node) {
 	}
 	if n.mentions > 0 && n.Body != nil {
 		in.summarise(n)
+		if in.c.OptLevel > 1 && !in.optimised && n.summary.copyable && stateScopes(n.Body, n.summary.mayLoop, &in.aliases) {
+			in.summarise(n)
+		}
 		n.summary.nesting = in.nesting
 		if in.c.OptLevel > 0 && n.mayStayCall() && isExact(n.Global) && !n.HasAttr(ir.FuncSlot, ir.AttrOptNone) {
 			inferAttributes(n.Body, n.summary.mayLoop, &in.tracer)
@@ -211,6 +241,10 @@ func (in *inliner) inlineCalls(_ *pass.Context, f *ir.Func) (changed pass.Change
 			changed |= pass.Edges
 		}
 	}
+	if in.splicer.scopes.declared {
+		in.splicer.scopes.declared = false
+		dropDeclarations(in.c, f)
+	}
 	return changed
 }
 
@@ -235,19 +269,4 @@ func (in *inliner) inlineCall(f *ir.Func, call ir.Value) {
 			in.calls = append(in.calls, v)
 		}
 	}
-}
-
-// gainsFromNoAlias reports whether f knows something of its pointers that its caller may not.
-func gainsFromNoAlias(f *ir.Func) bool {
-	for i := range f.NumParams() {
-		if slot := ir.ParamSlot(i); !f.Owner.HasAttr(slot, ir.AttrNoAlias) || f.Owner.HasAttr(slot, ir.AttrStructRet) {
-			continue
-		}
-		for user := range f.Uses(f.Param(i)) {
-			if f.Op(user) != ir.Load {
-				return true
-			}
-		}
-	}
-	return false
 }

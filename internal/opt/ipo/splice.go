@@ -11,6 +11,7 @@ type splicer struct {
 	f      *ir.Func
 	cloner ir.Cloner
 	places locator
+	scopes rescoper
 
 	locals  []ir.Value // the new allocas that live for the whole of the inlined body
 	returns []returned
@@ -42,6 +43,7 @@ func (s *splicer) splice(f *ir.Func, call ir.Value, body *ir.Func, about *summar
 	if s.cloner.Locate == nil {
 		s.cloner.Locate = s.places.locate
 	}
+	s.scopes.reset(f, call, about.scopes)
 	s.passArguments(call, body)
 	for _, l := range about.locals {
 		alloca := s.cloner.Clone(l.alloca)
@@ -180,7 +182,7 @@ func (s *splicer) copyBlock(body *ir.Func, b ir.Block, ret ir.Value) {
 			s.returns = append(s.returns, result)
 			continue
 		case ir.Call:
-			if body.Intrinsic(v) == ir.NoAliasScopeDecl {
+			if body.Intrinsic(v) == ir.NoAliasScopeDecl && len(s.scopes.made) == 0 {
 				continue
 			}
 		}
@@ -193,20 +195,14 @@ func (s *splicer) copyBlock(body *ir.Func, b ir.Block, ret ir.Value) {
 	}
 }
 
-// adapt removes from a copied instruction what held only for one run of the callee.
+// adapt changes what a copied instruction said that held only for one run of the callee.
 func (s *splicer) adapt(v ir.Value) {
 	f := s.f
 	if f.Op(v) == ir.Call {
 		f.Edit(v).Flags &^= ir.Tail | ir.MustTail // these promise to leave the caller's allocas alone
 		s.calls = append(s.calls, v)
 	}
-	if slices.ContainsFunc(f.Attached(v), isAliasScope) {
-		f.SetAttached(v, slices.DeleteFunc(slices.Clone(f.Attached(v)), isAliasScope))
-	}
-}
-
-func isAliasScope(a ir.Attachment) bool {
-	return a.Kind == ir.AttachAliasScope || a.Kind == ir.AttachNoAlias
+	s.scopes.adapt(f, v)
 }
 
 // settleRecords drops the copied debug records if the call has no place to inline them at.

@@ -22,6 +22,7 @@ type summary struct {
 	// nesting is how deeply it holds copies of functions that are kept as well.
 	nesting int
 	locals  []local
+	scopes  []scope
 }
 
 // local is one of a function's allocas.
@@ -48,14 +49,17 @@ func (sr *summariser) summarise(n *node) {
 		}
 		for v := f.First(b); v != ir.NoValue; v = f.Next(v) {
 			s.size, s.insts = s.size+cost(f, v), s.insts+1
+			s.addScopes(f, f.Attached(v).Find(ir.AttachAliasScope), false)
 			switch f.Op(v) {
 			case ir.Alloca:
 				s.copyable = s.copyable && b == f.Entry() && f.Op(f.Arg(v, 0)) == ir.ConstInt
 				s.locals = append(s.locals, local{alloca: v})
 			case ir.Call:
 				s.copyable = s.copyable && !pinsFunction(n, v)
-				if f.Intrinsic(v) == ir.LifetimeStart && f.Arg(v, 0).IsLocal() {
+				if id := f.Intrinsic(v); id == ir.LifetimeStart && f.Arg(v, 0).IsLocal() {
 					sr.marked.Add(f.Arg(v, 0))
+				} else if id == ir.NoAliasScopeDecl {
+					s.addScopes(f, f.WrappedMD(f.Arg(v, 0)), true)
 				}
 			}
 		}
