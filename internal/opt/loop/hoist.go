@@ -32,17 +32,21 @@ func (e *editor) hoist() {
 					e.memory.stores = append(e.memory.stores, fixedStore{v, certain && always})
 				}
 			case e.canHoist(v, effects, certain && always):
-				if !certain || !always {
-					rewire.DropPromises(f, v)
-				}
-				f.InsertBefore(f.Last(e.preheader), v)
-				e.changed |= pass.Insts
+				e.moveInFront(v, certain && always)
 			default:
 				e.regroup(v)
 			}
 		}
 		certain = certain && !slices.ContainsFunc(f.Succs(b), func(succ ir.Block) bool { return !e.contains(succ) })
 	}
+}
+
+func (e *editor) moveInFront(v ir.Value, certain bool) {
+	if !certain {
+		rewire.DropPromises(e.f, v)
+	}
+	e.f.InsertBefore(e.f.Last(e.preheader), v)
+	e.changed |= pass.Insts
 }
 
 func (e *editor) canHoist(v ir.Value, effects analysis.Effects, certain bool) bool {

@@ -17,6 +17,7 @@ var Unroll = pass.Pass{Name: "unroll", Func: unrollPartly}
 const (
 	partialCost     = 75
 	maxRuntimeCount = 8
+	warpSize        = 32
 )
 
 func unrollPartly(c *pass.Context, f *ir.Func) pass.Changed {
@@ -40,17 +41,20 @@ func (e *editor) widen(room *int) bool {
 		return false
 	}
 	fixed := t.count > 0 && t.unsure == 0
+	b, counted := e.runtimeBound(m.effects.Has(analysis.MayStop))
 	each := e.repeatedCost(m)
-	count := runtimeCount(h, each, t)
+	count := runtimeCount(h, each, t, b)
 	if fixed {
 		count = partialCount(h, each, t.count)
+	}
+	if 2*each > partialCost && counted && !fixed && !h.asked() { // too large to gain from ptxas's unrolling either
+		e.f.Attach(e.f.Last(e.latch), ir.AttachLoop, e.f.WithoutUnrolling(h.node))
 	}
 	if count < 2 || m.unrolledCost(count) > askedCost || count*m.insts > *room {
 		return false
 	}
 	// ptxas would make up to seven more copies of the body, for little gain.
 	again := e.f.WithoutUnrolling(h.node)
-	b, counted := e.runtimeBound(m.effects.Has(analysis.MayStop))
 	// A remainder loop would split the threads that reach a convergent operation in one iteration.
 	switch {
 	case fixed:
@@ -84,14 +88,18 @@ func partialCount(h hints, each, trips int) int {
 	return powerOfTwoUpTo(min(most, maxRuntimeCount))
 }
 
-func runtimeCount(h hints, each int, t trips) int {
+func runtimeCount(h hints, each int, t trips, b bound) int {
 	if h.count > 0 {
 		return h.count
 	}
 	if h.full || t.count > 0 && t.count < maxBoundedTrips {
 		return 0
 	}
-	return powerOfTwoUpTo(min((partialCost-loopOverhead)/each, maxRuntimeCount))
+	most := maxRuntimeCount
+	if b.stride() >= warpSize { // threads share the work, so each makes few trips
+		most /= 2
+	}
+	return powerOfTwoUpTo(min((partialCost-loopOverhead)/each, most))
 }
 
 func powerOfTwoUpTo(n int) int { return 1 << bits.Len(uint(n)) >> 1 }

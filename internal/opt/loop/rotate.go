@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/opt/cfg"
 	"github.com/llptx/llptx/internal/opt/rewire"
 	"github.com/llptx/llptx/ir"
@@ -21,10 +22,19 @@ const (
 func (e *editor) rotate() bool {
 	f := e.f
 	branch := f.Last(e.header)
-	if f.Op(f.Last(e.latch)) != ir.Br || f.Op(branch) != ir.CondBr || !e.headerIsCheap() {
+	if f.Op(f.Last(e.latch)) != ir.Br || f.Op(branch) != ir.CondBr {
 		return false
 	}
 	if e.contains(f.Targets(branch)[0]) == e.contains(f.Targets(branch)[1]) {
+		return false
+	}
+	// A copy of an invariant would meet it in a phi, and no longer look invariant.
+	for v := range f.InstsIn(e.header) {
+		if e.Charge(1); analysis.EffectsOf(f, v) == 0 && e.canHoist(v, 0, false) {
+			e.moveInFront(v, false)
+		}
+	}
+	if !e.headerIsCheap() {
 		return false
 	}
 	hints := e.hints().node

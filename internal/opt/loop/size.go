@@ -15,6 +15,9 @@ const loopOverhead = 2
 // divisionCost is what a division or root costs beyond [cfg.Cost], once ptxas has expanded it.
 const divisionCost = 24
 
+// branchCost weighs each way on from a branch in the body, across which ptxas cannot interleave copies.
+const branchCost = 3
+
 // body is what unrolling needs to know of a loop's contents.
 type body struct {
 	insts     int
@@ -70,13 +73,19 @@ func isDivision(f *ir.Func, v ir.Value) bool {
 func (e *editor) repeatedCost(m body) int {
 	f, cost := e.f, m.cost-loopOverhead+m.divisions*divisionCost
 	e.marked.Clear()
-	for access := range e.insts() {
-		ptr := f.Pointer(access)
+	for v := range e.insts() {
+		switch op := f.Op(v); {
+		case op.IsBinary() && f.Type(v) == ir.I64:
+			cost++
+		case (op == ir.CondBr || op == ir.Switch) && f.BlockOf(v) != e.latch:
+			cost += branchCost * len(f.Targets(v))
+		}
+		ptr := f.Pointer(v)
 		if ptr == ir.NoValue || e.linearity(ptr, 0, maxChain) != linear || !e.hasConstantStride(ptr) {
 			continue
 		}
-		for v := ptr; !e.isHeaderPhi(v) && e.marked.Add(v); v = f.Arg(v, e.varyingOperand(v)) {
-			cost -= cfg.Cost(f, v)
+		for ; !e.isHeaderPhi(ptr) && e.marked.Add(ptr); ptr = f.Arg(ptr, e.varyingOperand(ptr)) {
+			cost -= cfg.Cost(f, ptr)
 		}
 	}
 	return max(cost, 1)
