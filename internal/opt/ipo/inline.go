@@ -105,7 +105,6 @@ type inliner struct {
 	splicer   splicer
 	estimator estimator
 	tracer    analysis.Tracer
-	aliases   analysis.Aliases
 	summariser
 	workspace ir.Workspace
 	cloner    ir.Cloner
@@ -193,7 +192,7 @@ func (in *inliner) finish(n *node) {
 	}
 	if n.mentions > 0 && n.Body != nil {
 		in.summarise(n)
-		if in.c.OptLevel > 1 && !in.optimised && n.summary.copyable && stateScopes(n.Body, n.summary.mayLoop, &in.aliases) {
+		if in.c.OptLevel > 1 && !in.optimised && n.summary.copyable && stateScopes(in.c, n.Body, n.summary.mayLoop) {
 			in.summarise(n)
 		}
 		n.summary.nesting = in.nesting

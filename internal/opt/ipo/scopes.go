@@ -44,12 +44,13 @@ func (s *summary) addScopes(f *ir.Func, list ir.MD, declared bool) {
 
 // stateScopes says on the loads and stores of f what its noalias parameters promise, and
 // reports whether there was anything to say.
-func stateScopes(f *ir.Func, mayLoop bool, aliases *analysis.Aliases) bool {
+func stateScopes(c *pass.Context, f *ir.Func, mayLoop bool) bool {
+	var aliases *analysis.Aliases
 	var params []analysis.Object
 	for i := range f.NumParams() {
 		if hasPromise(f, i) && len(params) < maxScopes {
 			if params == nil {
-				aliases.Reset(f)
+				aliases = c.Aliases(f)
 			}
 			params = append(params, aliases.Address(f.Param(i)).Object)
 		}

@@ -42,6 +42,9 @@ func run(c *pass.Context, f *ir.Func) pass.Changed {
 		}
 		o.mergeLoads(f)
 	}
+	if o.pending != nil { // none of the calls touches memory
+		return pass.Nothing
+	}
 	o.removeDeadStores()
 	o.removeCopies()
 	o.placeOnEdges()

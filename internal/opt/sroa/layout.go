@@ -93,9 +93,9 @@ func (p *promoter) onlyType(l *local) ir.Type {
 // link lets a local's accesses be found from their instructions.
 func (p *promoter) link(l *local) {
 	for i := l.accesses.start; i < l.accesses.end && !l.kept; i++ {
-		switch a := &p.accesses[i]; {
-		case a.kind == pinnedAccess:
-		case a.kind == copyOutAccess:
+		switch a := &p.accesses[i]; a.kind {
+		case pinnedAccess:
+		case copyOutAccess:
 			p.accessOf.At(a.inst).source = i + 1
 		default:
 			p.accessOf.At(a.inst).main = i + 1
