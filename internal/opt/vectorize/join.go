@@ -68,6 +68,7 @@ func (vz *vectorizer) join(leader int32, w window) bool {
 			f.ReplaceUses(m.inst, at.Reinterpret(take(&at, whole, first, lanes), f.Type(m.inst)))
 		} else {
 			whole = put(&b, whole, f.Arg(m.inst, 0), first, lanes)
+			vz.notePair(whole)
 		}
 	}
 	if a.kind == store {

@@ -48,7 +48,8 @@ type vectorizer struct {
 	sorted   []slot
 	perRoot  scratch.Map[analysis.Root, rootInfo]
 	members  []int32
-	stale    []ir.Value // pointers that may have lost their last use
+	stale    []ir.Value // what may have lost its last use
+	pairs    []ir.Value
 }
 
 // access is an instruction of the stretch. Its place there is its index.
@@ -111,8 +112,13 @@ func run(c *pass.Context, f *ir.Func) pass.Changed {
 				}
 			} else if effects != 0 && f.Intrinsic(v) == ir.Assume {
 				vz.assume(v)
+			} else if f.Op(v) == ir.InsertElement {
+				vz.notePair(v)
 			}
 		}
+	}
+	for len(vz.pairs) > 0 {
+		vz.computeInPairs(scratch.Pop(&vz.pairs))
 	}
 	for len(vz.stale) > 0 {
 		rewire.RemoveIfDead(f, scratch.Pop(&vz.stale))
