@@ -192,7 +192,7 @@ func (as *Aliases) variable(g *ir.Global) Object {
 	case g.Space() == nvvm.Shared && (g.IsDeclaration() || as.f.SizeOf(g.ValueType) == 0):
 		return dynamicShared
 	}
-	o := as.variables.At(uint32(g.Addr().TableIndex()))
+	o := as.variables.At(g.Addr().TableIndex())
 	if *o == AnyObject {
 		constant := g.Constant && g.Space() != nvvm.Shared
 		*o, as.objects = Object(len(as.objects)), append(as.objects, object{value: g.Addr(), kind: variableKind, constant: constant})

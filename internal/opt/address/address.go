@@ -54,7 +54,7 @@ func run(c *pass.Context, f *ir.Func) pass.Changed {
 	s.f, s.dom = f, c.Dominators(f)
 	s.aliases = c.Aliases(f)
 	s.splits.Clear()
-	s.steps.reset()
+	s.forgetSteps()
 	s.uses, s.stale = s.uses[:0], s.stale[:0]
 	for _, b := range s.dom.Order() {
 		for v := range f.InstsIn(b) {

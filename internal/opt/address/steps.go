@@ -33,7 +33,7 @@ type steps struct {
 	pending []stepID
 }
 
-func (s *steps) reset() {
+func (s *steps) forgetSteps() {
 	const firstBuckets = 16
 	s.all, s.buckets = append(s.all[:0], step{}), scratch.Zeroed(s.buckets, firstBuckets)
 }

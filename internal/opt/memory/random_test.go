@@ -71,7 +71,7 @@ type generator struct {
 
 func generate(seed uint64) string {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), rows: []string{"%n"}}
-	fmt.Fprintf(g, "@shared = internal addrspace(3) global [%d x i8] undef, align 32\n", objectSize)
+	g.line("@shared = internal addrspace(3) global [%d x i8] undef, align 32", objectSize)
 	g.line("define ptx_kernel void @k(ptr %%p, ptr %%q, ptr noalias %%own, i32 %%n) {")
 	g.line("%%sum = alloca i64\n  %%a = alloca [%d x i8], align 32\n  %%b = alloca [%[1]d x i8], align 32", objectSize)
 	g.line("store i64 0, ptr %%sum\n  %%s = addrspacecast ptr addrspace(3) @shared to ptr")
@@ -92,8 +92,10 @@ func generate(seed uint64) string {
 	return g.String()
 }
 
-func (g *generator) pick(choices ...string) string   { return choices[g.IntN(len(choices))] }
-func (g *generator) line(format string, args ...any) { fmt.Fprintf(g, "  "+format+"\n", args...) }
+func (g *generator) pick(choices ...string) string { return choices[g.IntN(len(choices))] }
+func (g *generator) line(format string, args ...any) {
+	fmt.Fprintf(&g.Builder, "  "+format+"\n", args...)
+}
 
 func (g *generator) name() string {
 	g.names++
