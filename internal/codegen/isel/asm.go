@@ -207,9 +207,7 @@ func (s *selector) expandEscape(text string) string {
 	case text[0] == '$':
 		s.b.Put("$")
 		return text[1:]
-	case text[0] == '(': // alternatives for several dialects, of which the first counts
-		return text[1:]
-	case text[0] == ')':
+	case text[0] == '(' || text[0] == ')': // around alternatives for several dialects, of which the first counts
 		return text[1:]
 	case text[0] == '|':
 		_, rest, _ = strings.Cut(text, "$)")

@@ -73,13 +73,13 @@ func (s *selector) half(o ptx.Operand, which int) ptx.Operand {
 		return f.b
 	case which == 1 && s.provenWidth(o, false) <= class.Bits():
 		return ptx.Imm(class, 0)
-	case which == 0:
-		if n := s.provenWidth(o, false); n < class.Bits() {
+	case which == 0 && class == ptx.R32: // ptxas reads a 16-bit half in place only if it comes from a mov
+		if n := s.provenWidth(o, false); n < 32 {
 			piece = piece.within(n, false)
 		}
-		return s.note(s.cvt(class.Int(false), "", o.Class.Int(false), o), piece)
+		return s.note(s.cvt(ptx.U32, "", ptx.U64, o), piece)
 	}
-	return s.note(s.b.Split(o)[1], piece)
+	return s.note(s.b.Split(o)[which], piece)
 }
 
 // pair returns the register of two halves.

@@ -191,11 +191,11 @@ func (s *selector) floatDivide(in *ir.Inst, args []ir.Value) []ptx.Operand {
 		root := *s.fact(x[1])
 		switch {
 		case root.origin == fromRoot && root.typ == f.typ && in.Flags.Has(ir.Reciprocal|ir.ApproxFunc):
-			if inverse := s.compute("rsqrt", ".approx", f, root.a); !x[0].Is(one) {
-				return s.compute("mul", ".rn", f, x[0], inverse)
-			} else {
+			inverse := s.compute("rsqrt", ".approx", f, root.a)
+			if x[0].Is(one) {
 				return inverse
 			}
+			return s.compute("mul", ".rn", f, x[0], inverse)
 		case x[0].Is(one) && precision == nvvm.IEEE:
 			return s.compute("rcp", ".rn", f, x[1])
 		case x[0].Is(one):

@@ -1,6 +1,7 @@
 package isel
 
 import (
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/codegen/ptx"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
@@ -34,12 +35,20 @@ type incoming struct {
 	inherited bool
 }
 
+// layOutBlocks keeps the blocks of each loop together, and puts last those that end the thread, such as failed assertions.
 func (s *selector) layOutBlocks() {
 	f := s.f
 	if f.Entry() == f.LastBlock() {
 		s.order = append(s.order[:0], f.Entry())
 	} else {
-		s.order = append(s.order[:0], s.c.Loops(f).Blocks(0)...)
+		s.order = s.order[:0]
+		for _, cold := range [...]bool{false, true} {
+			for _, block := range s.c.Loops(f).Blocks(analysis.NoLoop) {
+				if (f.Op(f.Last(block)) == ir.Unreachable && block != f.Entry()) == cold {
+					s.order = append(s.order, block)
+				}
+			}
+		}
 	}
 	s.blocks, s.incoming, s.labels = scratch.Zeroed(s.blocks, f.NumBlocks()), append(s.incoming[:0], incoming{}), 0
 	s.merging, s.selected = s.merging[:0], 0

@@ -103,19 +103,16 @@ func (s *selector) alloca(v ir.Value, in *ir.Inst, count ir.Value) []ptx.Operand
 	return s.single(s.moveSpace(local, nvvm.Local, s.f.Space(in.Type)))
 }
 
-// hasDynamicStack reports whether the target can move the stack pointer. Where it cannot, saving
-// and restoring it is nothing.
-func (s *selector) hasDynamicStack() bool { return s.allows(dynamicStack) }
-
+// saveStack selects stacksave. Where the stack pointer cannot move, saving and restoring it is nothing.
 func (s *selector) saveStack(t ir.Type) ptx.Operand {
-	if !s.hasDynamicStack() {
+	if !s.allows(dynamicStack) {
 		return ptx.Imm(s.shape(t).class, 0)
 	}
 	return s.moveSpace(s.readState("stacksave", s.pointerClass(nvvm.Local).Int(false), ";"), nvvm.Local, s.f.Space(t))
 }
 
 func (s *selector) restoreStack(saved ir.Value) {
-	if !s.hasDynamicStack() {
+	if !s.allows(dynamicStack) {
 		return
 	}
 	local := s.b.InReg(s.moveSpace(s.scalar(saved), s.f.Space(s.f.Type(saved)), nvvm.Local))

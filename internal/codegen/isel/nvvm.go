@@ -50,11 +50,7 @@ func (s *selector) targetIntrinsic(v ir.Value, callee *ir.Global) []ptx.Operand 
 func (s *selector) newResults(t ir.Type) []ptx.Operand {
 	out := s.tuple(s.shape(t).parts)[:0]
 	s.eachLeaf(t, func(l leaf) {
-		n := l.parts
-		if l.packs {
-			n = l.lanes * l.bits / 32
-		}
-		for range n {
+		for range l.packedParts() {
 			out = append(out, s.b.NewReg(l.packedClass()))
 		}
 	})

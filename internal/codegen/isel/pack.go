@@ -91,9 +91,8 @@ func (s *selector) unpack(packed []ptx.Operand, t ir.Type) []ptx.Operand {
 	}
 	out := s.tuple(s.shape(t).parts)
 	s.eachLeaf(t, func(l leaf) {
-		n := l.parts
+		n := l.packedParts()
 		if l.packs {
-			n = l.lanes * l.bits / 32
 			s.ungroup(l.of(out), packed[:n], l.shape)
 		} else {
 			copy(l.of(out), packed)

@@ -134,12 +134,21 @@ func (s *selector) memberStart(t ir.Type, i int) int {
 	return i * s.shape(s.f.Elem(t)).parts
 }
 
+// packedParts returns the number of registers of a scalar or vector in packed form.
+func (sh *shape) packedParts() int {
+	if sh.packs {
+		return sh.lanes * sh.bits / 32
+	}
+	return sh.parts
+}
+
 // packedClass returns the class in which intrinsics take and give the registers of a scalar or vector.
 func (sh *shape) packedClass() ptx.Class {
-	if sh.class == ptx.R32 && sh.bits <= 16 && !sh.packs {
-		return ptx.R16
-	} else if sh.packs {
+	switch {
+	case sh.packs:
 		return ptx.R32
+	case sh.class == ptx.R32 && sh.bits <= 16:
+		return ptx.R16
 	}
 	return sh.class
 }
