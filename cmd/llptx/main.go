@@ -1,29 +1,16 @@
 // Command llptx compiles LLVM IR to NVIDIA PTX. Run "llptx help" for its commands.
+//
+//go:debug updatemaxprocs=0
 package main
 
 import (
-	"math"
 	"os"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/llptx/llptx/internal/cli"
+	"github.com/llptx/llptx/internal/startup"
 )
 
 func main() {
-	delayFirstCollection()
+	startup.GrowStack()
 	os.Exit(cli.Main(os.Args))
-}
-
-// heapFloor is the memory below which collecting garbage costs a short run more than it saves.
-const heapFloor = 48 << 20
-
-// delayFirstCollection lets the heap reach heapFloor, and then gives the collector back its settings.
-func delayFirstCollection() {
-	percent := debug.SetGCPercent(-1)
-	limit := debug.SetMemoryLimit(heapFloor)
-	runtime.AddCleanup(new([math.MaxUint8]byte), func(struct{}) {
-		debug.SetMemoryLimit(limit)
-		debug.SetGCPercent(percent)
-	}, struct{}{})
 }

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -18,10 +20,32 @@ const standardStream = "-"
 
 func readInput(path string) (llptx.Source, error) {
 	if path != standardStream {
-		return llptx.ReadFile(path)
+		data, err := readFile(path)
+		return llptx.Source{Name: path, Data: data}, err
 	}
 	data, err := io.ReadAll(os.Stdin)
 	return llptx.Source{Name: "<stdin>", Data: data}, err
+}
+
+// leastMapped is the size from which mapping a file is cheaper than copying it.
+const leastMapped = 16 << 10
+
+func readFile(path string) ([]byte, error) {
+	file, err := openFile(path, os.O_RDONLY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // nothing was written
+	var data bytes.Buffer
+	if info, err := file.Stat(); err == nil && info.Size() < leastMapped {
+		data.Grow(int(info.Size()) + bytes.MinRead)
+	} else if err == nil && info.Size() <= math.MaxInt {
+		if mapped := mapFile(file, int(info.Size())); mapped != nil {
+			return mapped, nil
+		}
+	}
+	_, err = data.ReadFrom(file)
+	return data.Bytes(), err
 }
 
 // readInputs reads the named files, or standard input if there are none.
@@ -69,7 +93,7 @@ func writeOutput(path string, data []byte) error {
 		}
 	}
 	draft := path + ".tmp" + strconv.Itoa(os.Getpid())
-	err := os.WriteFile(draft, data, mode)
+	err := createFile(draft, data, mode)
 	if err == nil {
 		err = os.Rename(draft, path)
 	}
@@ -78,6 +102,15 @@ func writeOutput(path string, data []byte) error {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
 	return nil
+}
+
+func createFile(path string, data []byte, mode fs.FileMode) error {
+	file, err := openFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return cmp.Or(err, file.Close())
 }
 
 // isPTX tells PTX, which starts with a directive or a C comment, from IR, which never does.

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/llptx/llptx"
+	"github.com/llptx/llptx/internal/startup"
 )
 
 // levelFlag is the value of -O.
@@ -32,12 +34,17 @@ type settings struct {
 	output string
 }
 
-// read returns the options, with their libraries, and the inputs.
+// read returns the options, with their libraries, and the inputs, and readies the heap for them.
 func (s *settings) read(paths []string) (opts llptx.Options, inputs []llptx.Source, err error) {
 	opts = s.Options
 	if opts.Libs, err = readEach(s.libs, readLibrary); err == nil {
 		inputs, err = readInputs(paths)
 	}
+	size := 0
+	for _, source := range slices.Concat(inputs, opts.Libs) {
+		size += len(source.Data)
+	}
+	startup.PrepareHeap(size)
 	return opts, inputs, err
 }
 

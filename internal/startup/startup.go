@@ -1,0 +1,49 @@
+// Package startup sets the Go runtime up for a process that lives for a few milliseconds.
+// Only the command uses it, since its settings are global. None of them changes a result.
+package startup
+
+import (
+	"math"
+	"runtime"
+	"runtime/debug"
+)
+
+// GrowStack should be the first thing that main does.
+func GrowStack() { growStack[usualStack](nil) }
+
+// usualStack is what most compiles need. Growing to it at once is cheaper than by steps,
+// since moving a frame reads its function's tables, which takes a page fault or two.
+type usualStack [48 << 10]byte
+
+// smallInput is the size of input below which the heap stays too small to be worth preparing.
+const smallInput = 40 << 10
+
+// PrepareHeap readies the heap for work on so many bytes of input. It should be called once.
+func PrepareHeap(input int) {
+	if input >= smallInput {
+		delayFirstCollection()
+		useHugePages()
+	}
+}
+
+// heapFloor is the memory below which collecting garbage costs a short run more than it saves.
+const heapFloor = 32 << 20
+
+// delayFirstCollection lets the heap reach heapFloor, and then gives the collector back its setting.
+func delayFirstCollection() {
+	const usualFloor = 4 << 20 // which the runtime scales by the percentage
+	percent := debug.SetGCPercent(100 * heapFloor / usualFloor)
+	runtime.AddCleanup(new([math.MaxUint8]byte), func(percent int) { debug.SetGCPercent(percent) }, percent)
+}
+
+// growStack makes room for a T on the goroutine's stack, and touches none of it.
+//
+//go:noinline
+func growStack[T any](never *T) {
+	if never != nil {
+		take(*never)
+	}
+}
+
+//go:noinline
+func take[T any](T) {}
