@@ -123,8 +123,8 @@ func (b Bounds) Outcomes(c Bounds, signed bool, width int) (possible ir.Outcomes
 	return possible
 }
 
-// Given returns b narrowed by the knowledge that "b pred c" holds.
-func (b Bounds) Given(pred ir.Predicate, c Bounds, width int) Bounds {
+// given returns b narrowed by the knowledge that "b pred c" holds.
+func (b Bounds) given(pred ir.Predicate, c Bounds, width int) Bounds {
 	all, outcomes := Unbounded(width), pred.Outcomes()
 	strict := int64(1)
 	if outcomes&ir.Equal != 0 {

@@ -58,13 +58,13 @@ func (fs *Facts) At(v ir.Value) Bounds {
 // Define finds and caches the bounds of an instruction of a width up to 64 that is here.
 func (fs *Facts) Define(v ir.Value, width int) Bounds {
 	b := fs.compute(v, width, fs.At)
-	fs.cache.Set(v, b)
+	fs.cache.set(v, b)
 	return b
 }
 
 // Weakened is to be called when an instruction has lost flags, attributes or metadata.
 func (fs *Facts) Weakened(v ir.Value) {
-	if fs.cache.Has(v) && fs.compute(v, fs.width(fs.f.Type(v)), fs.Of) != fs.cache.Get(v) {
+	if fs.cache.has(v) && fs.compute(v, fs.width(fs.f.Type(v)), fs.Of) != fs.cache.get(v) {
 		fs.Forget()
 	}
 }
@@ -126,7 +126,7 @@ func (fs *Facts) relate(v ir.Value, pred ir.Predicate, other ir.Value, depth int
 	}
 	t := fs.f.Type(v)
 	if width := fs.width(t); width != 0 && fs.f.Kind(t) == ir.IntKind {
-		fs.narrow(v, pred, other, fs.At(v).Given(pred, fs.At(other), width), depth)
+		fs.narrow(v, pred, other, fs.At(v).given(pred, fs.At(other), width), depth)
 	} else {
 		fs.push(v, pred, other, Unbounded(64))
 	}

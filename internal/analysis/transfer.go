@@ -194,7 +194,7 @@ func castBounds(op ir.Op, flags ir.Flags, a Bounds, from, to int) Bounds {
 	case op == ir.SExt || from == to || op == ir.ZExt && a.Min >= 0 || op == ir.Trunc && a.FitsSigned(to):
 		return a
 	case op == ir.ZExt && flags.Has(ir.NonNegative):
-		return a.Given(ir.SGE, Exactly(0), from)
+		return a.given(ir.SGE, Exactly(0), from)
 	case op == ir.ZExt:
 		least, greatest := a.Unsigned(from)
 		return Bounds{a.Zero | ^LowBits(from), a.One & LowBits(from), int64(least), int64(greatest)}.tighten(to)
@@ -212,7 +212,7 @@ func minMaxBounds(id ir.Intrinsic, a, b Bounds, width int) Bounds {
 	case id == ir.SMax || id == ir.UMax && r.Min >= 0:
 		r.Min = max(a.Min, b.Min)
 	case id == ir.UMin:
-		return r.Given(ir.ULE, a, width).Given(ir.ULE, b, width)
+		return r.given(ir.ULE, a, width).given(ir.ULE, b, width)
 	}
 	return r.tighten(width)
 }

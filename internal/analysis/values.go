@@ -23,9 +23,23 @@ const (
 // meaning; after any other edit, or the removal of a flag, call [Values.Forget].
 type Values struct {
 	f     *ir.Func
-	cache scratch.Map[ir.Value, Bounds]
+	cache boundsCache
 	// tentative counts the phis being examined. What is found beneath one is cut short, and is not cached.
 	tentative int
+}
+
+// boundsCache holds bounds in the order found, since they are large and most values have none.
+type boundsCache struct {
+	places scratch.Map[ir.Value, uint32]
+	all    []Bounds
+}
+
+func (c *boundsCache) has(v ir.Value) bool   { return c.places.Has(v) }
+func (c *boundsCache) get(v ir.Value) Bounds { return c.all[c.places.Get(v)] }
+
+func (c *boundsCache) set(v ir.Value, b Bounds) {
+	c.places.Set(v, uint32(len(c.all)))
+	c.all = append(c.all, b)
 }
 
 // Reset starts on a function.
@@ -35,7 +49,10 @@ func (vs *Values) Reset(f *ir.Func) {
 }
 
 // Forget empties the cache.
-func (vs *Values) Forget() { vs.cache.Clear() }
+func (vs *Values) Forget() {
+	vs.cache.places.Clear()
+	vs.cache.all = vs.cache.all[:0]
+}
 
 // Of returns the bounds that v has wherever it is used.
 func (vs *Values) Of(v ir.Value) Bounds { return vs.of(v, queryDepth) }
@@ -56,8 +73,8 @@ func (vs *Values) width(t ir.Type) int {
 }
 
 func (vs *Values) of(v ir.Value, depth int) Bounds {
-	if vs.cache.Has(v) {
-		return vs.cache.Get(v)
+	if vs.cache.has(v) {
+		return vs.cache.get(v)
 	}
 	f := vs.f
 	width := vs.width(f.Type(v))
@@ -76,7 +93,7 @@ func (vs *Values) of(v ir.Value, depth int) Bounds {
 	}
 	b := vs.compute(v, width, func(arg ir.Value) Bounds { return vs.of(arg, depth-1) })
 	if v.IsLocal() && vs.tentative == 0 {
-		vs.cache.Set(v, b)
+		vs.cache.set(v, b)
 	}
 	return b
 }
@@ -143,7 +160,7 @@ func (vs *Values) gepZeros(gep ir.Value, of func(ir.Value) Bounds) int {
 // under narrows the bounds of v, given the truth of a condition that may compare it.
 func (vs *Values) under(condition ir.Value, truth bool, v ir.Value, b Bounds, of func(ir.Value) Bounds) Bounds {
 	if pred, other, ok := vs.comparison(condition, truth, v); ok {
-		return b.Given(pred, of(other), vs.width(vs.f.Type(v)))
+		return b.given(pred, of(other), vs.width(vs.f.Type(v)))
 	}
 	return b
 }
@@ -214,12 +231,12 @@ func (vs *Values) call(v ir.Value, width int, of func(ir.Value) Bounds) Bounds {
 	case ir.SCmp, ir.UCmp:
 		return between(-1, 1, width)
 	case ir.USubSat:
-		return Unbounded(width).Given(ir.ULE, of(args[0]), width)
+		return Unbounded(width).given(ir.ULE, of(args[0]), width)
 	case ir.PtrMask:
 		return multipleOf(max(of(args[0]).TrailingZeros(), of(args[1]).TrailingZeros()), width)
 	case ir.OtherIntrinsic:
 		if in := nvvm.Called(vs.f, v); in != nil {
-			if least, greatest, ok := SpecialRange(vs.f.Owner, in); ok {
+			if least, greatest, ok := specialRange(vs.f.Owner, in); ok {
 				return between(int64(least), int64(greatest), width)
 			}
 		}
@@ -227,8 +244,8 @@ func (vs *Values) call(v ir.Value, width int, of func(ir.Value) Bounds) Bounds {
 	return Unbounded(width)
 }
 
-// SpecialRange is [nvvm.Intrinsic.Range], narrowed by the launch limits of the function that reads the register.
-func SpecialRange(function *ir.Global, in *nvvm.Intrinsic) (least, greatest uint32, ok bool) {
+// specialRange is [nvvm.Intrinsic.Range], narrowed by the launch limits of the function that reads the register.
+func specialRange(function *ir.Global, in *nvvm.Intrinsic) (least, greatest uint32, ok bool) {
 	least, greatest, ok = in.Range()
 	if in.Kind != nvvm.ThreadID && in.Kind != nvvm.BlockDim || !function.IsKernel() {
 		return least, greatest, ok

@@ -100,7 +100,7 @@ func (vs *Values) counter(phi ir.Value, back int, start, step Bounds, width int,
 		} else if pred == ir.NE && limit.IsConst() && step == Exactly(-1) && start.Min > limit.Max {
 			pred = ir.SGT
 		}
-		supposed = start.Union(reach.Given(pred, limit, width))
+		supposed = start.Union(reach.given(pred, limit, width))
 	}
 	if _, _, fits := exactRange(ir.Add, supposed, step, width); fits || f.Flags(next).Has(ir.NoSignedWrap) {
 		return Bounds{Min: supposed.Min, Max: supposed.Max}

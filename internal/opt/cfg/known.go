@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -94,13 +95,8 @@ func negated(f *ir.Func, condition ir.Value) ir.Value {
 // BothFollow returns the two parts of a condition that must both have its truth: those of an
 // "and" that holds, or of an "or" that does not. Either may be spelled as a select.
 func BothFollow(f *ir.Func, condition ir.Value, holds bool) (x, y ir.Value, ok bool) {
-	switch op, args := f.Op(condition), f.Args(condition); {
-	case holds && (op == ir.And || op == ir.Select && args[2] == ir.False), !holds && op == ir.Or:
-		return args[0], args[1], true
-	case !holds && op == ir.Select && args[1] == ir.True:
-		return args[0], args[2], true
-	}
-	return ir.NoValue, ir.NoValue, false
+	x, y, isAnd, ok := analysis.Logical(f, condition)
+	return x, y, ok && isAnd == holds
 }
 
 // impliedByComparison answers q given that x and y satisfy pred.

@@ -22,8 +22,6 @@ func (s *simplifier) floatNegate(flags ir.Flags, x ir.Value) ir.Value {
 	return s.emit(ir.Inst{Op: ir.FNeg, Type: s.f.Type(x), Flags: flags}, x)
 }
 
-func (s *simplifier) negation(e term) ir.Value { return s.floatNegated(e.x) }
-
 // floatArithmetic applies the rules that are exact, and those that the flags allow. A strictfp
 // function has only constrained intrinsics, which no rule touches.
 func (s *simplifier) floatArithmetic(e term) ir.Value {

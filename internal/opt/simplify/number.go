@@ -12,8 +12,8 @@ import (
 // table is an open-addressed hash table of the computations visited so far. Nothing is taken
 // out: one whose scope has closed gives its place to the next that equals it.
 type table struct {
-	slots, spare []slot
-	used         int
+	slots []slot
+	used  int
 }
 
 type slot struct {
@@ -21,16 +21,14 @@ type slot struct {
 	value ir.Value
 }
 
-// The table starts with room for the whole function, up to a size that is quick to clear.
-const minSlots, maxFirstSlots = 16, 4096
-
+// reset makes a slot for each value. Only some are live computations, so the table seldom grows.
 func (t *table) reset(f *ir.Func) {
-	t.slots, t.used = scratch.Zeroed(t.slots, max(minSlots, min(1<<bits.Len(uint(f.NumValues())), maxFirstSlots))), 0
+	t.slots, t.used = scratch.Zeroed(t.slots, 1<<bits.Len(uint(f.NumValues()))), 0
 }
 
 func (t *table) grow() {
 	old := t.slots
-	t.slots, t.spare = scratch.Zeroed(t.spare, 4*len(old)), old
+	t.slots = make([]slot, 2*len(old))
 	mask := uint32(len(t.slots) - 1)
 	for _, entry := range old {
 		if entry.value == ir.NoValue {
@@ -63,7 +61,7 @@ func (s *simplifier) number(v ir.Value, effects analysis.Effects) ir.Value {
 		return earlier
 	}
 	t.slots[at] = slot{hash, v}
-	if t.used++; 2*t.used > len(t.slots) {
+	if t.used++; 4*t.used >= 3*len(t.slots) {
 		t.grow()
 	}
 	return ir.NoValue

@@ -20,14 +20,20 @@ import (
 )
 
 // Pass simplifies a function. It folds branches and removes the blocks that this cuts off, but merges none.
-var Pass = pass.Pass{Name: "simplify", Func: options{}.run}
+var Pass = pass.Pass{Name: "simplify", Func: func(c *pass.Context, f *ir.Func) pass.Changed {
+	return options{}.run(c, f)
+}}
 
 // WithLoads is [Pass] with the forwarding of stored and loaded values, which feeds folding and is fed by it.
-var WithLoads = pass.Pass{Name: "simplify-loads", Func: options{forwards: true}.run}
+var WithLoads = pass.Pass{Name: "simplify-loads", Func: func(c *pass.Context, f *ir.Func) pass.Changed {
+	return options{forwards: true}.run(c, f)
+}}
 
 // Narrow is [WithLoads] that also computes in 32 bits what fits them. The extensions that this leaves
 // hide induction variables, so it belongs after the passes that work on loops.
-var Narrow = pass.Pass{Name: "narrow", Func: options{forwards: true, narrowing: true}.run}
+var Narrow = pass.Pass{Name: "narrow", Func: func(c *pass.Context, f *ir.Func) pass.Changed {
+	return options{forwards: true, narrowing: true}.run(c, f)
+}}
 
 type options struct{ forwards, narrowing bool }
 
@@ -198,7 +204,7 @@ func (s *simplifier) applyRules(v ir.Value) ir.Value {
 	case ir.Select:
 		return s.selection(v)
 	case ir.FNeg:
-		return s.negation(s.term(v))
+		return s.floatNegated(args[0])
 	case ir.Freeze:
 		return when(s.neverPoison(args[0], poisonDepth), args[0])
 	case ir.ExtractValue, ir.ExtractElement:
