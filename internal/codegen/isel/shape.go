@@ -8,7 +8,7 @@ import (
 
 // The limits on the operands of one value, and of all the values of a function.
 const (
-	maxValueParts    = 1 << 18
+	maxValueParts    = 1 << 20
 	maxFunctionParts = 1 << 26
 
 	keepInMemory = "keep large values in memory, and load the members that are needed"
