@@ -14,6 +14,9 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
+// largeFunction is the number of values from which a function is worth pruning before it is inlined.
+const largeFunction = 2000
+
 // Module returns the passes that optimise a linked module at a level from 0 to 3. They may
 // leave definitions that nothing uses.
 func Module(m *ir.Module, level int) []pass.Pass {
@@ -21,11 +24,11 @@ func Module(m *ir.Module, level int) []pass.Pass {
 		return []pass.Pass{ipo.Inline(ipo.Stages{})}
 	}
 	stages := ipo.Stages{Prepare: prepare, Optimise: reduce}
-	passes := []pass.Pass{ipo.ConstantArgs, ipo.Inline(stages)}
+	passes := []pass.Pass{ipo.ConstantArgs(largeFunction), ipo.Inline(stages)}
 	if openmp.IsLinked(m) {
 		var state openmp.State
 		inline := ipo.Inline(ipo.Stages{Prepare: prepare, Optimise: reduceWith(state.Fold())})
-		passes = []pass.Pass{openmp.Regions, ipo.ConstantArgs, state.Survey(), inline}
+		passes = []pass.Pass{openmp.Regions, ipo.ConstantArgs(largeFunction), state.Survey(), inline}
 	}
 	return append(passes, ipo.Variables(stages), ipo.InlineRest(stages), ipo.Signatures(stages))
 }

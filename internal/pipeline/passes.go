@@ -21,7 +21,7 @@ import (
 func named() []pass.Pass {
 	return []pass.Pass{
 		cfg.Simplify,
-		ipo.ConstantArgs,
+		ipo.ConstantArgs(0),
 		expand.Early,
 		expand.Pass,
 		expand.Variadics,

@@ -9,22 +9,26 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
-// ConstantArgs gives an internal function what all its calls agree on. A parameter that is
-// always one constant becomes that constant, and a switch on one that is always some
-// constant loses the cases that no call asks for. Before inlining, that saves optimising and
-// copying the part of a general routine that a program does not use.
-var ConstantArgs = pass.Pass{Name: "constant-args", Module: func(r *pass.Run, m *ir.Module) {
-	if !slices.ContainsFunc(m.Globals(), isPrivateFunction) {
-		return
-	}
-	gr := buildGraph(r, m)
-	changed := gr.passConstants(gr.sites())
-	r.Each(changed, func(c *pass.Context, i int) {
-		if f := changed[i]; c.Apply(f, cfg.Simplify) != pass.Nothing {
-			pass.Scratch[ir.Cloner](c).CloneBody(f.Owner, f) // passes pay for every value that there has been
+// ConstantArgs returns the pass that gives an internal function, if it has at least some number
+// of values, what all its calls agree on. A parameter that is always one constant becomes that
+// constant, and a switch on one that is always some constant loses the cases that no call asks
+// for. Before inlining, that saves optimising and copying the part of a general routine that
+// a program does not use.
+func ConstantArgs(leastValues int) pass.Pass {
+	isCandidate := func(g *ir.Global) bool { return isPrivateFunction(g) && g.Body.NumValues() >= leastValues }
+	return pass.Pass{Name: "constant-args", Module: func(r *pass.Run, m *ir.Module) {
+		if !slices.ContainsFunc(m.Globals(), isCandidate) {
+			return
 		}
-	})
-}}
+		gr := buildGraph(r, m)
+		changed := gr.passConstants(gr.sites(isCandidate))
+		r.Each(changed, func(c *pass.Context, i int) {
+			if f := changed[i]; c.Apply(f, cfg.Simplify) != pass.Nothing {
+				pass.Scratch[ir.Cloner](c).CloneBody(f.Owner, f) // passes pay for every value that there has been
+			}
+		})
+	}}
+}
 
 func isPrivateFunction(g *ir.Global) bool {
 	return g.Body != nil && g.Linkage.IsLocal() && !g.IsKernel() && !g.HasAttr(ir.FuncSlot, ir.AttrOptNone)
@@ -36,15 +40,15 @@ type site struct {
 	call ir.Value
 }
 
-// sites returns, by node, the calls of each private function whose every use is a call of its own type.
-func (gr *graph) sites() [][]site {
+// sites returns, by node, the calls of each wanted function whose every use is a call of its own type.
+func (gr *graph) sites(wanted func(*ir.Global) bool) [][]site {
 	sites, total := make([][]site, len(gr.nodes)), 0
 	for i := range gr.nodes {
 		total += int(gr.nodes[i].calls)
 	}
 	all := make([]site, total)
 	for i := range gr.nodes {
-		if n := &gr.nodes[i]; n.calls > 0 && n.calls == n.mentions && isPrivateFunction(n.Global) {
+		if n := &gr.nodes[i]; n.calls > 0 && n.calls == n.mentions && wanted(n.Global) {
 			sites[i], all = all[:0:n.calls], all[n.calls:]
 		}
 	}

@@ -25,7 +25,7 @@ func Signatures(stages Stages) pass.Pass {
 			return
 		}
 		gr := buildGraph(r, m)
-		changed, sites := make([]bool, len(gr.nodes)), gr.sites()
+		changed, sites := make([]bool, len(gr.nodes)), gr.sites(isPrivateFunction)
 		for _, f := range gr.passConstants(sites) {
 			changed[gr.idOf(f.Owner)] = true
 		}
