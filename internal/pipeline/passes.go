@@ -36,6 +36,7 @@ func named() []pass.Pass {
 		kernel.SeparateEntries,
 		legalize.Pass,
 		memory.Pass,
+		memory.PassValues,
 		address.Chain,
 		address.Pass,
 		vectorize.Pass,

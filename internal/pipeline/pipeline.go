@@ -2,6 +2,8 @@
 package pipeline
 
 import (
+	"slices"
+
 	"github.com/llptx/llptx/internal/codegen"
 	"github.com/llptx/llptx/internal/expand"
 	"github.com/llptx/llptx/internal/kernel"
@@ -10,6 +12,7 @@ import (
 	"github.com/llptx/llptx/internal/opt"
 	"github.com/llptx/llptx/internal/opt/address"
 	"github.com/llptx/llptx/internal/opt/loop"
+	"github.com/llptx/llptx/internal/opt/memory"
 	"github.com/llptx/llptx/internal/opt/sroa"
 	"github.com/llptx/llptx/internal/opt/vectorize"
 	"github.com/llptx/llptx/internal/pass"
@@ -22,7 +25,11 @@ func Compile(r *pass.Run, m *ir.Module, backendOnly bool) []byte {
 	if r.Stopped() {
 		return nil
 	}
-	return codegen.Emit(r, m, append(eachFunction(r, backendOnly), lowering()...)...)
+	passes := append(eachFunction(r, backendOnly), lowering()...)
+	if r.OptLevel > 0 {
+		passes = slices.Insert(passes, 0, memory.PassValues)
+	}
+	return codegen.Emit(r, m, passes...)
 }
 
 // Optimize takes a linked module as far as it goes while it is still ordinary IR. It records
