@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -13,30 +12,15 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/llptx/llptx/diag"
+	"github.com/llptx/llptx/internal/irtest"
 	"github.com/llptx/llptx/internal/irtext"
 	"github.com/llptx/llptx/internal/par"
 )
 
 // samples returns the IR, valid or not, in the scripts that test reading, upgrading and verifying.
-func samples(t testing.TB) (all []txtar.File) {
-	for _, area := range []string{"text", "upgrade", "verify"} {
-		paths, err := filepath.Glob(filepath.Join("..", "..", "testdata", "script", area, "*.txtar"))
-		if err != nil || len(paths) == 0 {
-			t.Fatalf("no scripts in %s: %v", area, err)
-		}
-		for _, path := range paths {
-			archive, err := txtar.ParseFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, file := range archive.Files {
-				if strings.HasSuffix(file.Name, ".ll") {
-					all = append(all, txtar.File{Name: filepath.Base(path) + ":" + file.Name, Data: file.Data})
-				}
-			}
-		}
-	}
-	return all
+func samples(t testing.TB) []txtar.File {
+	const scripts = "../../testdata/script/"
+	return irtest.Samples(t, scripts+"text", scripts+"upgrade", scripts+"verify")
 }
 
 // checkPrintsBack checks that a text is either refused with messages, or prints as valid
@@ -61,14 +45,11 @@ func checkPrintsBack(t *testing.T, text []byte, mustLoad bool) []byte {
 	return printed
 }
 
-// definition matches one function.
-var definition = regexp.MustCompile(`(?ms)^define .*?^}\n`)
-
 func FuzzRead(f *testing.F) {
 	for _, sample := range samples(f) {
 		f.Add(sample.Data)
-		for _, function := range definition.FindAll(sample.Data, -1) { // small seeds mutate to more effect
-			f.Add(function)
+		for _, piece := range irtest.Pieces(string(sample.Data)) {
+			f.Add([]byte(piece))
 		}
 	}
 	f.Fuzz(func(t *testing.T, text []byte) { checkPrintsBack(t, text, false) })
