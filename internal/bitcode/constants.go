@@ -232,6 +232,10 @@ func (c *constantReader) build(rec *record, t ir.Type) ir.Value {
 		if op == ir.BitCast && c.Type(x) == t { // between typed pointers
 			return x
 		}
+		if op == ir.BitCast && c.Kind(t) == ir.PtrKind && c.Kind(c.Type(x)) == ir.PtrKind {
+			// Clang 19 casts tables of virtual bases between address spaces in this way. LLVM keeps the bits.
+			op, x = ir.IntToPtr, c.Expr(ir.Inst{Op: ir.PtrToInt, Type: ir.I64}, x)
+		}
 		return c.Expr(ir.Inst{Op: op, Type: t}, x)
 	case constGEP, constGEP1, constGEP1InBounds, constGEP2, constGEPInRange:
 		return c.buildGEP(rec, t)

@@ -207,6 +207,9 @@ func (p *parser) aggregate(t ir.Type) ir.Value {
 	opener, closer := aggregateBrackets(kind)
 	packed := p.c.IsPacked(t)
 	p.require((kind == ir.VectorKind || p.c.IsAggregate(t)) && (!packed || p.eat('<')) && p.eat(opener), at, t)
+	if kind == ir.ArrayKind && p.c.Len(t) == 0 && p.eat(closer) {
+		return p.c.Poison(t) // as LLVM reads it
+	}
 	if kind == ir.ArrayKind && ir.IsDataElem(p.c.Elem(t)) {
 		if v := p.dataArray(t); v != ir.NoValue {
 			return v

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -17,6 +18,8 @@ type callees struct {
 	verdicts map[parameter]bool
 	byRef    map[parameter]*ir.Global
 	cloner   ir.Cloner
+	// unvisited is the parameters in byRef whose copies may still pass them on by value.
+	unvisited []parameter
 }
 
 func newCallees() *callees {
@@ -73,8 +76,24 @@ const leastByReference = 64
 //
 //	call @lookup(ptr byval(%T) %p)  ; becomes  call @lookup.byref(ptr %p)
 //
-// The new callee is a private copy of the old, so other callers are not affected.
+// The new callee is a private copy of the old, so other callers are not affected. Its own calls
+// are treated in the same way.
 func (cs *callees) passByReference(f *ir.Func, u use, align ir.Align) {
+	for cs.redirect(f, u, align); len(cs.unvisited) > 0; {
+		p := scratch.Pop(&cs.unvisited)
+		_, align := byValue(p.function, p.index)
+		twin := cs.byRef[p].Body
+		var t tracer // redirect needs the other one
+		t.trace(twin, twin.Param(p.index))
+		for _, u := range t.uses {
+			if at := t.pointerOf(u); u.role == passes && !at.foreign && at.offsets.size() == 1 {
+				cs.redirect(twin, u, align.At(at.offsets.lo))
+			}
+		}
+	}
+}
+
+func (cs *callees) redirect(f *ir.Func, u use, align ir.Align) {
 	callee, slot := knownCallee(f, u.user), ir.ParamSlot(u.operand)
 	if callee == nil || callee.IsKernel() || !callee.HasAttr(slot, ir.AttrByVal) {
 		return
@@ -89,6 +108,7 @@ func (cs *callees) passByReference(f *ir.Func, u use, align ir.Align) {
 	if cs.byRef[p] == nil {
 		cs.byRef[p] = copyFunction(&cs.cloner, callee, callee.Name()+".byref")
 		cs.byRef[p].Attrs = withoutCopy(callee.Attrs)
+		cs.unvisited = append(cs.unvisited, p)
 	}
 	in := f.Edit(u.user)
 	in.Attrs, in.Flags = withoutCopy(in.Attrs), in.Flags&^ir.Tail

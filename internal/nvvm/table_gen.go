@@ -663,523 +663,528 @@ var table = [...]Intrinsic{
 	{"llvm.nvvm.ldu.global.f", &traits206, "ldu$s0.b32 $d01, $a0;"},
 	{"llvm.nvvm.ldu.global.f", &traits207, "ldu$s0.v2.f32 {$d02}, $a0;"},
 	{"llvm.nvvm.ldu.global.f", &traits208, "ldu$s0.v2.f64 {$d02}, $a0;"},
-	{"llvm.nvvm.ldu.global.f", &traits209, "ldu$s0.v4.b16 {$d04}, $a0;"},
-	{"llvm.nvvm.ldu.global.f", &traits210, "ldu$s0.v4.b16 {$d04}, $a0;"},
-	{"llvm.nvvm.ldu.global.f", &traits211, "ldu$s0.v4.f32 {$d04}, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits212, "ldu$s0.u8 $d01, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits213, "ldu$s0.u16 $d01, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits214, "ldu$s0.u32 $d01, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits215, "ldu$s0.u64 $d01, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits216, "ldu$s0.b32 $d01, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits217, "ldu$s0.b32 $d01, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits218, "ldu$s0.v2.u8 {$d02}, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits219, "ldu$s0.v2.u32 {$d02}, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits220, "ldu$s0.v2.u64 {$d02}, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits221, "ldu$s0.v4.u16 {$d04}, $a0;"},
-	{"llvm.nvvm.ldu.global.i", &traits222, "ldu$s0.v4.u32 {$d04}, $a0;"},
-	{"llvm.nvvm.ldu.global.p", &traits223, "ldu$s0.u64 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.f", &traits209, "ldu$s0.v4.f32 {$d04}, $a0;"},
+	{"llvm.nvvm.ldu.global.f", &traits210, "ldu$s0.v2.b32 {$d02}, $a0;"},
+	{"llvm.nvvm.ldu.global.f", &traits211, "ldu$s0.v2.b32 {$d02}, $a0;"},
+	{"llvm.nvvm.ldu.global.f", &traits212, "ldu$s0.v4.b32 {$d04}, $a0;"},
+	{"llvm.nvvm.ldu.global.f", &traits213, "ldu$s0.v4.b32 {$d04}, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits214, "ldu$s0.u8 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits215, "ldu$s0.u16 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits216, "ldu$s0.u32 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits217, "ldu$s0.u64 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits218, "ldu$s0.b32 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits219, "ldu$s0.b32 $d01, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits220, "ldu$s0.v2.u8 {$d02}, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits221, "ldu$s0.v2.u32 {$d02}, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits222, "ldu$s0.v2.u64 {$d02}, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits223, "ldu$s0.v4.u32 {$d04}, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits224, "ldu$s0.v2.b32 {$d02}, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits225, "ldu$s0.v2.b32 {$d02}, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits226, "ldu$s0.v4.b32 {$d04}, $a0;"},
+	{"llvm.nvvm.ldu.global.i", &traits227, "ldu$s0.v4.b32 {$d04}, $a0;"},
+	{"llvm.nvvm.ldu.global.p", &traits228, "ldu$s0.u64 $d01, $a0;"},
 	{"llvm.nvvm.lg2.approx.f", &traits41, "lg2.approx.f32 $d01, $v01;"},
 	{"llvm.nvvm.lg2.approx.ftz.f", &traits41, "lg2.approx.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.ll2d.rm", &traits224, "cvt.rm.f64.s64 $d01, $v01;"},
-	{"llvm.nvvm.ll2d.rn", &traits224, "cvt.rn.f64.s64 $d01, $v01;"},
-	{"llvm.nvvm.ll2d.rp", &traits224, "cvt.rp.f64.s64 $d01, $v01;"},
-	{"llvm.nvvm.ll2d.rz", &traits224, "cvt.rz.f64.s64 $d01, $v01;"},
-	{"llvm.nvvm.ll2f.rm", &traits225, "cvt.rm.f32.s64 $d01, $v01;"},
-	{"llvm.nvvm.ll2f.rn", &traits225, "cvt.rn.f32.s64 $d01, $v01;"},
-	{"llvm.nvvm.ll2f.rp", &traits225, "cvt.rp.f32.s64 $d01, $v01;"},
-	{"llvm.nvvm.ll2f.rz", &traits225, "cvt.rz.f32.s64 $d01, $v01;"},
-	{"llvm.nvvm.lohi.i2d", &traits226, "mov.b64 $d01, {$r02};"},
-	{"llvm.nvvm.mapa", &traits227, "mapa.u$w0 $d01, $r01, $v11;"},
-	{"llvm.nvvm.mapa.shared.cluster", &traits228, "mapa.shared::cluster.u$w0 $d01, $r01, $v11;"},
-	{"llvm.nvvm.match.all.sync.i32", &traits229, "match.all.sync.b32 $d01|$d11, $v11, $v01;"},
-	{"llvm.nvvm.match.all.sync.i32p", &traits229, "match.all.sync.b32 $d01|$d11, $v11, $v01;"},
-	{"llvm.nvvm.match.all.sync.i64", &traits230, "match.all.sync.b64 $d01|$d11, $v11, $v01;"},
-	{"llvm.nvvm.match.all.sync.i64p", &traits230, "match.all.sync.b64 $d01|$d11, $v11, $v01;"},
-	{"llvm.nvvm.match.any.sync.i32", &traits231, "match.any.sync.b32 $d01, $v11, $v01;"},
-	{"llvm.nvvm.match.any.sync.i64", &traits232, "match.any.sync.b64 $d01, $v11, $v01;"},
-	{"llvm.nvvm.mbarrier.arrive", &traits233, "mbarrier.arrive.b64 $d01, $a0;"},
-	{"llvm.nvvm.mbarrier.arrive.drop", &traits233, "mbarrier.arrive_drop.b64 $d01, $a0;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cluster.space.cluster", &traits234, "mbarrier.arrive_drop.expect_tx.relaxed.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cluster.space.cta", &traits235, "mbarrier.arrive_drop.expect_tx.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cta.space.cluster", &traits234, "mbarrier.arrive_drop.expect_tx.relaxed.cta$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cta.space.cta", &traits235, "mbarrier.arrive_drop.expect_tx.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cluster.space.cluster", &traits236, "mbarrier.arrive_drop.expect_tx.release.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cluster.space.cta", &traits237, "mbarrier.arrive_drop.expect_tx.release.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cta.space.cluster", &traits236, "mbarrier.arrive_drop.expect_tx$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cta.space.cta", &traits237, "mbarrier.arrive_drop.expect_tx$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.noComplete", &traits238, "mbarrier.arrive_drop.noComplete.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.noComplete.shared", &traits239, "mbarrier.arrive_drop.noComplete.shared.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cluster.space.cluster", &traits234, "mbarrier.arrive_drop.relaxed.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cluster.space.cta", &traits235, "mbarrier.arrive_drop.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cta.space.cluster", &traits234, "mbarrier.arrive_drop.relaxed.cta$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cta.space.cta", &traits235, "mbarrier.arrive_drop.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.scope.cluster.space.cluster", &traits236, "mbarrier.arrive_drop.release.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.scope.cluster.space.cta", &traits237, "mbarrier.arrive_drop.release.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.scope.cta.space.cluster", &traits236, "mbarrier.arrive_drop$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.scope.cta.space.cta", &traits240, "mbarrier.arrive_drop$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.drop.shared", &traits241, "mbarrier.arrive_drop.shared.b64 $d01, $a0;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cluster.space.cluster", &traits234, "mbarrier.arrive.expect_tx.relaxed.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cluster.space.cta", &traits235, "mbarrier.arrive.expect_tx.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cta.space.cluster", &traits234, "mbarrier.arrive.expect_tx.relaxed.cta$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cta.space.cta", &traits235, "mbarrier.arrive.expect_tx.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cluster.space.cluster", &traits236, "mbarrier.arrive.expect_tx.release.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cluster.space.cta", &traits237, "mbarrier.arrive.expect_tx.release.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cta.space.cluster", &traits236, "mbarrier.arrive.expect_tx$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cta.space.cta", &traits237, "mbarrier.arrive.expect_tx$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.noComplete", &traits238, "mbarrier.arrive.noComplete.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.noComplete.shared", &traits239, "mbarrier.arrive.noComplete.shared.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cluster.space.cluster", &traits234, "mbarrier.arrive.relaxed.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cluster.space.cta", &traits235, "mbarrier.arrive.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cta.space.cluster", &traits234, "mbarrier.arrive.relaxed.cta$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cta.space.cta", &traits235, "mbarrier.arrive.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.scope.cluster.space.cluster", &traits236, "mbarrier.arrive.release.cluster$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.scope.cluster.space.cta", &traits237, "mbarrier.arrive.release.cluster$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.scope.cta.space.cluster", &traits236, "mbarrier.arrive$s0.b64 _, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.scope.cta.space.cta", &traits240, "mbarrier.arrive$s0.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.arrive.shared", &traits241, "mbarrier.arrive.shared.b64 $d01, $a0;"},
-	{"llvm.nvvm.mbarrier.complete.tx.scope.cluster.space.cluster", &traits236, "mbarrier.complete_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.complete.tx.scope.cluster.space.cta", &traits242, "mbarrier.complete_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.complete.tx.scope.cta.space.cluster", &traits236, "mbarrier.complete_tx.relaxed.cta$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.complete.tx.scope.cta.space.cta", &traits242, "mbarrier.complete_tx.relaxed.cta$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.expect.tx.scope.cluster.space.cluster", &traits236, "mbarrier.expect_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.expect.tx.scope.cluster.space.cta", &traits242, "mbarrier.expect_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.expect.tx.scope.cta.space.cluster", &traits236, "mbarrier.expect_tx.relaxed.cta$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.expect.tx.scope.cta.space.cta", &traits242, "mbarrier.expect_tx.relaxed.cta$s0.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.init", &traits243, "mbarrier.init.b64 $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.init.shared", &traits244, "mbarrier.init.shared.b64 $a0, $r11;"},
+	{"llvm.nvvm.ll2d.rm", &traits229, "cvt.rm.f64.s64 $d01, $v01;"},
+	{"llvm.nvvm.ll2d.rn", &traits229, "cvt.rn.f64.s64 $d01, $v01;"},
+	{"llvm.nvvm.ll2d.rp", &traits229, "cvt.rp.f64.s64 $d01, $v01;"},
+	{"llvm.nvvm.ll2d.rz", &traits229, "cvt.rz.f64.s64 $d01, $v01;"},
+	{"llvm.nvvm.ll2f.rm", &traits230, "cvt.rm.f32.s64 $d01, $v01;"},
+	{"llvm.nvvm.ll2f.rn", &traits230, "cvt.rn.f32.s64 $d01, $v01;"},
+	{"llvm.nvvm.ll2f.rp", &traits230, "cvt.rp.f32.s64 $d01, $v01;"},
+	{"llvm.nvvm.ll2f.rz", &traits230, "cvt.rz.f32.s64 $d01, $v01;"},
+	{"llvm.nvvm.lohi.i2d", &traits231, "mov.b64 $d01, {$r02};"},
+	{"llvm.nvvm.mapa", &traits232, "mapa.u$w0 $d01, $r01, $v11;"},
+	{"llvm.nvvm.mapa.shared.cluster", &traits233, "mapa.shared::cluster.u$w0 $d01, $r01, $v11;"},
+	{"llvm.nvvm.match.all.sync.i32", &traits234, "match.all.sync.b32 $d01|$d11, $v11, $v01;"},
+	{"llvm.nvvm.match.all.sync.i32p", &traits234, "match.all.sync.b32 $d01|$d11, $v11, $v01;"},
+	{"llvm.nvvm.match.all.sync.i64", &traits235, "match.all.sync.b64 $d01|$d11, $v11, $v01;"},
+	{"llvm.nvvm.match.all.sync.i64p", &traits235, "match.all.sync.b64 $d01|$d11, $v11, $v01;"},
+	{"llvm.nvvm.match.any.sync.i32", &traits236, "match.any.sync.b32 $d01, $v11, $v01;"},
+	{"llvm.nvvm.match.any.sync.i64", &traits237, "match.any.sync.b64 $d01, $v11, $v01;"},
+	{"llvm.nvvm.mbarrier.arrive", &traits238, "mbarrier.arrive.b64 $d01, $a0;"},
+	{"llvm.nvvm.mbarrier.arrive.drop", &traits238, "mbarrier.arrive_drop.b64 $d01, $a0;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cluster.space.cluster", &traits239, "mbarrier.arrive_drop.expect_tx.relaxed.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cluster.space.cta", &traits240, "mbarrier.arrive_drop.expect_tx.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cta.space.cluster", &traits239, "mbarrier.arrive_drop.expect_tx.relaxed.cta$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.relaxed.scope.cta.space.cta", &traits240, "mbarrier.arrive_drop.expect_tx.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cluster.space.cluster", &traits241, "mbarrier.arrive_drop.expect_tx.release.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cluster.space.cta", &traits242, "mbarrier.arrive_drop.expect_tx.release.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cta.space.cluster", &traits241, "mbarrier.arrive_drop.expect_tx$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.expect.tx.scope.cta.space.cta", &traits242, "mbarrier.arrive_drop.expect_tx$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.noComplete", &traits243, "mbarrier.arrive_drop.noComplete.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.noComplete.shared", &traits244, "mbarrier.arrive_drop.noComplete.shared.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cluster.space.cluster", &traits239, "mbarrier.arrive_drop.relaxed.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cluster.space.cta", &traits240, "mbarrier.arrive_drop.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cta.space.cluster", &traits239, "mbarrier.arrive_drop.relaxed.cta$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.relaxed.scope.cta.space.cta", &traits240, "mbarrier.arrive_drop.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.scope.cluster.space.cluster", &traits241, "mbarrier.arrive_drop.release.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.scope.cluster.space.cta", &traits242, "mbarrier.arrive_drop.release.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.scope.cta.space.cluster", &traits241, "mbarrier.arrive_drop$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.scope.cta.space.cta", &traits245, "mbarrier.arrive_drop$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.drop.shared", &traits246, "mbarrier.arrive_drop.shared.b64 $d01, $a0;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cluster.space.cluster", &traits239, "mbarrier.arrive.expect_tx.relaxed.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cluster.space.cta", &traits240, "mbarrier.arrive.expect_tx.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cta.space.cluster", &traits239, "mbarrier.arrive.expect_tx.relaxed.cta$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.relaxed.scope.cta.space.cta", &traits240, "mbarrier.arrive.expect_tx.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cluster.space.cluster", &traits241, "mbarrier.arrive.expect_tx.release.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cluster.space.cta", &traits242, "mbarrier.arrive.expect_tx.release.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cta.space.cluster", &traits241, "mbarrier.arrive.expect_tx$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.expect.tx.scope.cta.space.cta", &traits242, "mbarrier.arrive.expect_tx$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.noComplete", &traits243, "mbarrier.arrive.noComplete.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.noComplete.shared", &traits244, "mbarrier.arrive.noComplete.shared.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cluster.space.cluster", &traits239, "mbarrier.arrive.relaxed.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cluster.space.cta", &traits240, "mbarrier.arrive.relaxed.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cta.space.cluster", &traits239, "mbarrier.arrive.relaxed.cta$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.relaxed.scope.cta.space.cta", &traits240, "mbarrier.arrive.relaxed.cta$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.scope.cluster.space.cluster", &traits241, "mbarrier.arrive.release.cluster$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.scope.cluster.space.cta", &traits242, "mbarrier.arrive.release.cluster$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.scope.cta.space.cluster", &traits241, "mbarrier.arrive$s0.b64 _, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.scope.cta.space.cta", &traits245, "mbarrier.arrive$s0.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.arrive.shared", &traits246, "mbarrier.arrive.shared.b64 $d01, $a0;"},
+	{"llvm.nvvm.mbarrier.complete.tx.scope.cluster.space.cluster", &traits241, "mbarrier.complete_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.complete.tx.scope.cluster.space.cta", &traits247, "mbarrier.complete_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.complete.tx.scope.cta.space.cluster", &traits241, "mbarrier.complete_tx.relaxed.cta$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.complete.tx.scope.cta.space.cta", &traits247, "mbarrier.complete_tx.relaxed.cta$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.expect.tx.scope.cluster.space.cluster", &traits241, "mbarrier.expect_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.expect.tx.scope.cluster.space.cta", &traits247, "mbarrier.expect_tx.relaxed.cluster$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.expect.tx.scope.cta.space.cluster", &traits241, "mbarrier.expect_tx.relaxed.cta$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.expect.tx.scope.cta.space.cta", &traits247, "mbarrier.expect_tx.relaxed.cta$s0.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.init", &traits248, "mbarrier.init.b64 $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.init.shared", &traits249, "mbarrier.init.shared.b64 $a0, $r11;"},
 	{"llvm.nvvm.mbarrier.inval", &traits100, "mbarrier.inval.b64 $a0;"},
 	{"llvm.nvvm.mbarrier.inval.shared", &traits101, "mbarrier.inval.shared.b64 $a0;"},
-	{"llvm.nvvm.mbarrier.pending.count", &traits245, "mbarrier.pending_count.b64 $d01, $r01;"},
-	{"llvm.nvvm.mbarrier.test.wait", &traits246, "mbarrier.test_wait.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.test.wait.parity.relaxed.scope.cluster.space.cta", &traits247, "mbarrier.test_wait.parity.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.parity.relaxed.scope.cta.space.cta", &traits247, "mbarrier.test_wait.parity.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.parity.scope.cluster.space.cta", &traits248, "mbarrier.test_wait.parity.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.parity.scope.cta.space.cta", &traits249, "mbarrier.test_wait.parity.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.relaxed.scope.cluster.space.cta", &traits250, "mbarrier.test_wait.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.relaxed.scope.cta.space.cta", &traits250, "mbarrier.test_wait.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.scope.cluster.space.cta", &traits251, "mbarrier.test_wait.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.scope.cta.space.cta", &traits252, "mbarrier.test_wait.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.test.wait.shared", &traits252, "mbarrier.test_wait.shared.b64 $d01, $a0, $r11;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.relaxed.scope.cluster.space.cta", &traits247, "mbarrier.try_wait.parity.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.relaxed.scope.cta.space.cta", &traits247, "mbarrier.try_wait.parity.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.scope.cluster.space.cta", &traits248, "mbarrier.try_wait.parity.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.scope.cta.space.cta", &traits253, "mbarrier.try_wait.parity.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.tl.relaxed.scope.cluster.space.cta", &traits254, "mbarrier.try_wait.parity.relaxed.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.tl.relaxed.scope.cta.space.cta", &traits254, "mbarrier.try_wait.parity.relaxed.cta.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.tl.scope.cluster.space.cta", &traits255, "mbarrier.try_wait.parity.acquire.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.mbarrier.try.wait.parity.tl.scope.cta.space.cta", &traits256, "mbarrier.try_wait.parity.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.mbarrier.try.wait.relaxed.scope.cluster.space.cta", &traits250, "mbarrier.try_wait.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.relaxed.scope.cta.space.cta", &traits250, "mbarrier.try_wait.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.scope.cluster.space.cta", &traits251, "mbarrier.try_wait.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.scope.cta.space.cta", &traits257, "mbarrier.try_wait.shared.b64 $d01, $a0, $v11;"},
-	{"llvm.nvvm.mbarrier.try.wait.tl.relaxed.scope.cluster.space.cta", &traits258, "mbarrier.try_wait.relaxed.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.mbarrier.try.wait.tl.relaxed.scope.cta.space.cta", &traits258, "mbarrier.try_wait.relaxed.cta.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.mbarrier.try.wait.tl.scope.cluster.space.cta", &traits259, "mbarrier.try_wait.acquire.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.mbarrier.try.wait.tl.scope.cta.space.cta", &traits260, "mbarrier.try_wait.shared.b64 $d01, $a0, $v11, $v21;"},
-	{"llvm.nvvm.membar", &traits261, "$?0membar.gl|membar.cta|membar.sys|fence.sc.cluster);"},
-	{"llvm.nvvm.membar.cta", &traits262, "membar.cta;"},
-	{"llvm.nvvm.membar.gl", &traits262, "membar.gl;"},
-	{"llvm.nvvm.membar.sys", &traits262, "membar.sys;"},
-	{"llvm.nvvm.mma.and.popc.m16n8k128.row.col.b1", &traits263, "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.and.popc.m16n8k256.row.col.b1", &traits264, "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.and.popc.m8n8k128.row.col.b1", &traits265, "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e3m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e4m3.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e5m2.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4.f32.e2m1.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4nvf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits266, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4nvf4.scale.4x.f32.e2m1.e2m1.f32.ue4m3", &traits266, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.bf16", &traits267, "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e4m3.e4m3.f16", &traits268, "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e4m3.e5m2.f16", &traits268, "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e5m2.e4m3.f16", &traits268, "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e5m2.e5m2.f16", &traits268, "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f16.f16", &traits269, "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e4m3.e4m3.f32", &traits270, "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e4m3.e5m2.f32", &traits270, "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e5m2.e4m3.f32", &traits270, "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e5m2.e5m2.f32", &traits270, "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f32.f32", &traits271, "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.f64", &traits272, "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {$d04}, {$r08}, {$r84}, {$r<4};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.s8", &traits273, "mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.s8.u8", &traits273, "mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.s8", &traits273, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.s8.u8", &traits273, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.u8", &traits273, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.u8.s8", &traits273, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.u8", &traits273, "mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k16.row.col.u8.s8", &traits273, "mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e4m3.e4m3.f16", &traits274, "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e4m3.e5m2.f16", &traits274, "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e5m2.e4m3.f16", &traits274, "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e5m2.e5m2.f16", &traits274, "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e4m3.e4m3.f32", &traits275, "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e4m3.e5m2.f32", &traits275, "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e5m2.e4m3.f32", &traits275, "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e5m2.e5m2.f32", &traits275, "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e2m1.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e2m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e3m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e4m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e5m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e2m1.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e2m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e3m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e4m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e5m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e2m1.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e2m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e3m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e4m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e5m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e2m1.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e2m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e3m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e5m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e2m1.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e2m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e3m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e4m3.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e5m2.f16", &traits276, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e2m1.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e2m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e3m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e4m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e5m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e2m1.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e2m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e3m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e4m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e5m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e2m1.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e2m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e3m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e4m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e5m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e2m1.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e2m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e3m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e4m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e5m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e2m1.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e2m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e3m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e4m3.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e5m2.f32", &traits277, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.s4", &traits273, "mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.s4.u4", &traits273, "mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.s8", &traits278, "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.s8.u8", &traits278, "mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s4", &traits273, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s4.u4", &traits273, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s8", &traits278, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s8.u8", &traits278, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u4", &traits273, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u4.s4", &traits273, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u8", &traits278, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u8.s8", &traits278, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.u4", &traits273, "mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.u4.s4", &traits273, "mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.u8", &traits278, "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k32.row.col.u8.s8", &traits278, "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k4.row.col.f64", &traits279, "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k4.row.col.tf32", &traits280, "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.s4", &traits278, "mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.s4.u4", &traits278, "mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.s4", &traits278, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.s4.u4", &traits278, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.u4", &traits278, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.u4.s4", &traits278, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.u4", &traits278, "mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k64.row.col.u4.s4", &traits278, "mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k8.row.col.bf16", &traits280, "mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k8.row.col.f16.f16", &traits281, "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
-	{"llvm.nvvm.mma.m16n8k8.row.col.f32.f32", &traits282, "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.m16n8k8.row.col.f64", &traits283, "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m16n8k8.row.col.tf32", &traits267, "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.s8", &traits284, "mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.s8.u8", &traits284, "mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.s8", &traits284, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.s8.u8", &traits284, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.u8", &traits284, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.u8.s8", &traits284, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.u8", &traits284, "mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k16.row.col.u8.s8", &traits284, "mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.s4", &traits284, "mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.s4.u4", &traits284, "mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.s4", &traits284, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.s4.u4", &traits284, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.u4", &traits284, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.u4.s4", &traits284, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.u4", &traits284, "mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k32.row.col.u4.s4", &traits284, "mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k4.col.col.f16.f16", &traits285, "mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.col.col.f32.f16", &traits286, "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.col.col.f32.f32", &traits287, "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.mma.m8n8k4.col.row.f16.f16", &traits285, "mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.col.row.f32.f16", &traits286, "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.col.row.f32.f32", &traits287, "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.mma.m8n8k4.row.col.f16.f16", &traits285, "mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.row.col.f32.f16", &traits286, "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.row.col.f32.f32", &traits287, "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.mma.m8n8k4.row.col.f64", &traits288, "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.mma.m8n8k4.row.row.f16.f16", &traits285, "mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.row.row.f32.f16", &traits286, "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
-	{"llvm.nvvm.mma.m8n8k4.row.row.f32.f32", &traits287, "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.s4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.s4.u4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.s4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.s4.u4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.u4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.u4.s4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.u4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k128.row.col.u4.s4", &traits289, "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k16.row.col.bf16", &traits290, "mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k16.row.col.f16.f16", &traits291, "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {$d02}, {$r02}, {$r22}, {$r42}, $r61, $i7;"},
-	{"llvm.nvvm.mma.sp.m16n8k16.row.col.f32.f32", &traits292, "mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k16.row.col.tf32", &traits293, "mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.bf16", &traits293, "mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.f16.f16", &traits294, "mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.f32.f32", &traits295, "mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.s8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.s8.u8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.s8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.s8.u8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.u8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.u8.s8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.u8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k32.row.col.u8.s8", &traits296, "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e4m3.e4m3.f32", &traits297, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e4m3.e5m2.f32", &traits297, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e5m2.e4m3.f32", &traits297, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e5m2.e5m2.f32", &traits297, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s4.u4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s8.u8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s4.u4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s8.u8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u4.s4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u8.s8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u4.s4", &traits296, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u8.s8", &traits289, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.m16n8k8.row.col.tf32", &traits290, "mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4.f32.e2m1.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4nvf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4nvf4.scale.4x.f32.e2m1.e2m1.f32.ue4m3", &traits298, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m1.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e3m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e4m3.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e5m2.f32.ue8m0", &traits299, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.s4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.s4.u4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.s4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.s4.u4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.u4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.u4.s4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.u4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.u4.s4", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.bf16", &traits301, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.f16.f16", &traits302, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {$d02}, {$r02}, {$r22}, {$r42}, $r61, $i7;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.f32.f32", &traits303, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.tf32", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.bf16", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.f16.f16", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.f32.f32", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.s8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.s8.u8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.s8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.s8.u8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.u8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.u8.s8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.u8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.u8.s8", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e4m3.e4m3.f32", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e4m3.e5m2.f32", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e5m2.e4m3.f32", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e5m2.e5m2.f32", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e2m1.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e2m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e3m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e4m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e5m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e2m1.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e2m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e3m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e4m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e5m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e2m1.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e2m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e3m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e4m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e5m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e2m1.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e2m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e3m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e5m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e2m1.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e2m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e3m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e4m3.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e5m2.f16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e2m1.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e2m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e3m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e4m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e5m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e2m1.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e2m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e3m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e4m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e5m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e2m1.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e2m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e3m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e4m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e5m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e2m1.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e2m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e3m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e4m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e5m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e2m1.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e2m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e3m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e4m3.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e5m2.f32", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s4.u4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s8.u8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s4.u4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s8.u8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u4.s4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u8.s8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u4.s4", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u8.s8", &traits300, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
-	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k8.row.col.tf32", &traits301, "mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
-	{"llvm.nvvm.mma.xor.popc.m16n8k128.row.col.b1", &traits273, "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc {$d04}, {$r02}, {$r21}, {$r34};"},
-	{"llvm.nvvm.mma.xor.popc.m16n8k256.row.col.b1", &traits278, "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {$d04}, {$r04}, {$r42}, {$r64};"},
-	{"llvm.nvvm.mma.xor.popc.m8n8k128.row.col.b1", &traits311, "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mbarrier.pending.count", &traits250, "mbarrier.pending_count.b64 $d01, $r01;"},
+	{"llvm.nvvm.mbarrier.test.wait", &traits251, "mbarrier.test_wait.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.test.wait.parity.relaxed.scope.cluster.space.cta", &traits252, "mbarrier.test_wait.parity.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.parity.relaxed.scope.cta.space.cta", &traits252, "mbarrier.test_wait.parity.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.parity.scope.cluster.space.cta", &traits253, "mbarrier.test_wait.parity.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.parity.scope.cta.space.cta", &traits254, "mbarrier.test_wait.parity.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.relaxed.scope.cluster.space.cta", &traits255, "mbarrier.test_wait.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.relaxed.scope.cta.space.cta", &traits255, "mbarrier.test_wait.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.scope.cluster.space.cta", &traits256, "mbarrier.test_wait.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.scope.cta.space.cta", &traits257, "mbarrier.test_wait.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.test.wait.shared", &traits257, "mbarrier.test_wait.shared.b64 $d01, $a0, $r11;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.relaxed.scope.cluster.space.cta", &traits252, "mbarrier.try_wait.parity.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.relaxed.scope.cta.space.cta", &traits252, "mbarrier.try_wait.parity.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.scope.cluster.space.cta", &traits253, "mbarrier.try_wait.parity.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.scope.cta.space.cta", &traits258, "mbarrier.try_wait.parity.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.tl.relaxed.scope.cluster.space.cta", &traits259, "mbarrier.try_wait.parity.relaxed.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.tl.relaxed.scope.cta.space.cta", &traits259, "mbarrier.try_wait.parity.relaxed.cta.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.tl.scope.cluster.space.cta", &traits260, "mbarrier.try_wait.parity.acquire.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.mbarrier.try.wait.parity.tl.scope.cta.space.cta", &traits261, "mbarrier.try_wait.parity.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.mbarrier.try.wait.relaxed.scope.cluster.space.cta", &traits255, "mbarrier.try_wait.relaxed.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.relaxed.scope.cta.space.cta", &traits255, "mbarrier.try_wait.relaxed.cta.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.scope.cluster.space.cta", &traits256, "mbarrier.try_wait.acquire.cluster.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.scope.cta.space.cta", &traits262, "mbarrier.try_wait.shared.b64 $d01, $a0, $v11;"},
+	{"llvm.nvvm.mbarrier.try.wait.tl.relaxed.scope.cluster.space.cta", &traits263, "mbarrier.try_wait.relaxed.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.mbarrier.try.wait.tl.relaxed.scope.cta.space.cta", &traits263, "mbarrier.try_wait.relaxed.cta.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.mbarrier.try.wait.tl.scope.cluster.space.cta", &traits264, "mbarrier.try_wait.acquire.cluster.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.mbarrier.try.wait.tl.scope.cta.space.cta", &traits265, "mbarrier.try_wait.shared.b64 $d01, $a0, $v11, $v21;"},
+	{"llvm.nvvm.membar", &traits266, "$?0membar.gl|membar.cta|membar.sys|fence.sc.cluster);"},
+	{"llvm.nvvm.membar.cta", &traits267, "membar.cta;"},
+	{"llvm.nvvm.membar.gl", &traits267, "membar.gl;"},
+	{"llvm.nvvm.membar.sys", &traits267, "membar.sys;"},
+	{"llvm.nvvm.mma.and.popc.m16n8k128.row.col.b1", &traits268, "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.and.popc.m16n8k256.row.col.b1", &traits269, "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.and.popc.m8n8k128.row.col.b1", &traits270, "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e2m1.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e2m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e3m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e4m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m1.e5m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e2m1.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e2m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e3m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e4m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e2m3.e5m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e2m1.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e2m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e3m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e4m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e3m2.e5m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e2m1.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e2m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e3m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e4m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e4m3.e5m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e2m1.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e2m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e3m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e4m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.f32.e5m2.e5m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m1.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e3m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e4m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m1.e5m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m1.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e3m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e4m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e2m3.e5m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m1.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e3m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e4m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e3m2.e5m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m1.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e3m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e4m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e4m3.e5m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m1.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e3m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e4m3.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k32.row.col.mxf8f6f4.scale.1x.f32.e5m2.e5m2.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4.f32.e2m1.e2m1.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4nvf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits271, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.block.scale.m16n8k64.row.col.mxf4nvf4.scale.4x.f32.e2m1.e2m1.f32.ue4m3", &traits271, "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {$d04}, {$r04}, {$r42}, {$r64}, $r:1, {$r;2}, $r=1, {$r>2};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.bf16", &traits272, "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e4m3.e4m3.f16", &traits273, "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e4m3.e5m2.f16", &traits273, "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e5m2.e4m3.f16", &traits273, "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f16.e5m2.e5m2.f16", &traits273, "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f16.f16", &traits274, "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e4m3.e4m3.f32", &traits275, "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e4m3.e5m2.f32", &traits275, "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e5m2.e4m3.f32", &traits275, "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f32.e5m2.e5m2.f32", &traits275, "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f32.f32", &traits276, "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.f64", &traits277, "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {$d04}, {$r08}, {$r84}, {$r<4};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.s8", &traits278, "mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.s8.u8", &traits278, "mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.s8", &traits278, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.s8.u8", &traits278, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.u8", &traits278, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.satfinite.u8.s8", &traits278, "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.u8", &traits278, "mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k16.row.col.u8.s8", &traits278, "mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e4m3.e4m3.f16", &traits279, "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e4m3.e5m2.f16", &traits279, "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e5m2.e4m3.f16", &traits279, "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f16.e5m2.e5m2.f16", &traits279, "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e4m3.e4m3.f32", &traits280, "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e4m3.e5m2.f32", &traits280, "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e5m2.e4m3.f32", &traits280, "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.f32.e5m2.e5m2.f32", &traits280, "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e2m1.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e2m3.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e3m2.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e4m3.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e5m2.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e2m1.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e2m3.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e3m2.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e4m3.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e5m2.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e2m1.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e2m3.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e3m2.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e4m3.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e5m2.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e2m1.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e2m3.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e3m2.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e5m2.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e2m1.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e2m3.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e3m2.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e4m3.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e5m2.f16", &traits281, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {$d02}, {$r04}, {$r42}, {$r62};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e2m1.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e2m3.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e3m2.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e4m3.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e5m2.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e2m1.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e2m3.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e3m2.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e4m3.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e5m2.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e2m1.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e2m3.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e3m2.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e4m3.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e5m2.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e2m1.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e2m3.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e3m2.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e4m3.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e5m2.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e2m1.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e2m3.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e3m2.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e4m3.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e5m2.f32", &traits282, "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.s4", &traits278, "mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.s4.u4", &traits278, "mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.s8", &traits283, "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.s8.u8", &traits283, "mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s4", &traits278, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s4.u4", &traits278, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s8", &traits283, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.s8.u8", &traits283, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u4", &traits278, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u4.s4", &traits278, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u8", &traits283, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.satfinite.u8.s8", &traits283, "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.u4", &traits278, "mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.u4.s4", &traits278, "mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.u8", &traits283, "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k32.row.col.u8.s8", &traits283, "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k4.row.col.f64", &traits284, "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k4.row.col.tf32", &traits285, "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.s4", &traits283, "mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.s4.u4", &traits283, "mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.s4", &traits283, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.s4.u4", &traits283, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.u4", &traits283, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.satfinite.u4.s4", &traits283, "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.u4", &traits283, "mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k64.row.col.u4.s4", &traits283, "mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k8.row.col.bf16", &traits285, "mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k8.row.col.f16.f16", &traits286, "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {$d02}, {$r02}, {$r21}, {$r32};"},
+	{"llvm.nvvm.mma.m16n8k8.row.col.f32.f32", &traits287, "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.m16n8k8.row.col.f64", &traits288, "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m16n8k8.row.col.tf32", &traits272, "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.s8", &traits289, "mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.s8.u8", &traits289, "mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.s8", &traits289, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.s8.u8", &traits289, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.u8", &traits289, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.satfinite.u8.s8", &traits289, "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.u8", &traits289, "mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k16.row.col.u8.s8", &traits289, "mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.s4", &traits289, "mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.s4.u4", &traits289, "mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.s4", &traits289, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.s4.u4", &traits289, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.u4", &traits289, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.satfinite.u4.s4", &traits289, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.u4", &traits289, "mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k32.row.col.u4.s4", &traits289, "mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k4.col.col.f16.f16", &traits290, "mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.col.col.f32.f16", &traits291, "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.col.col.f32.f32", &traits292, "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.mma.m8n8k4.col.row.f16.f16", &traits290, "mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.col.row.f32.f16", &traits291, "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.col.row.f32.f32", &traits292, "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.mma.m8n8k4.row.col.f16.f16", &traits290, "mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.row.col.f32.f16", &traits291, "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.row.col.f32.f32", &traits292, "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.mma.m8n8k4.row.col.f64", &traits293, "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.mma.m8n8k4.row.row.f16.f16", &traits290, "mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16 {$d04}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.row.row.f32.f16", &traits291, "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16 {$d08}, {$r02}, {$r22}, {$r44};"},
+	{"llvm.nvvm.mma.m8n8k4.row.row.f32.f32", &traits292, "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.s4", &traits294, "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.s4.u4", &traits294, "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.s4", &traits294, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.s4.u4", &traits294, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.u4", &traits294, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.satfinite.u4.s4", &traits294, "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.u4", &traits294, "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k128.row.col.u4.s4", &traits294, "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k16.row.col.bf16", &traits295, "mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k16.row.col.f16.f16", &traits296, "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {$d02}, {$r02}, {$r22}, {$r42}, $r61, $i7;"},
+	{"llvm.nvvm.mma.sp.m16n8k16.row.col.f32.f32", &traits297, "mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k16.row.col.tf32", &traits298, "mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.bf16", &traits298, "mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.f16.f16", &traits299, "mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.f32.f32", &traits300, "mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.s8", &traits301, "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.s8.u8", &traits301, "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.s8", &traits301, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.s8.u8", &traits301, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.u8", &traits301, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.satfinite.u8.s8", &traits301, "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.u8", &traits301, "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k32.row.col.u8.s8", &traits301, "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e4m3.e4m3.f32", &traits302, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e4m3.e5m2.f32", &traits302, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e5m2.e4m3.f32", &traits302, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.f32.e5m2.e5m2.f32", &traits302, "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s4", &traits301, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s4.u4", &traits301, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s8", &traits294, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.s8.u8", &traits294, "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s4", &traits301, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s4.u4", &traits301, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s8", &traits294, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.s8.u8", &traits294, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u4", &traits301, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u4.s4", &traits301, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u8", &traits294, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.satfinite.u8.s8", &traits294, "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u4", &traits301, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u4.s4", &traits301, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u8", &traits294, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k64.row.col.u8.s8", &traits294, "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.m16n8k8.row.col.tf32", &traits295, "mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4.f32.e2m1.e2m1.f32.ue8m0", &traits303, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits303, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4nvf4.scale.2x.f32.e2m1.e2m1.f32.ue8m0", &traits303, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.mxf4nvf4.scale.4x.f32.e2m1.e2m1.f32.ue4m3", &traits303, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e2m1.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e2m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e3m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e4m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m1.e5m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e2m1.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e2m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e3m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e4m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e2m3.e5m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e2m1.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e2m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e3m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e4m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e3m2.e5m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e2m1.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e2m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e3m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e4m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e4m3.e5m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e2m1.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e2m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e3m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e4m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.f32.e5m2.e5m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m1.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e2m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e3m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e4m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m1.e5m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m1.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e2m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e3m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e4m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e2m3.e5m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m1.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e2m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e3m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e4m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e3m2.e5m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m1.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e2m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e3m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e4m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e4m3.e5m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m1.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e2m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e3m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e4m3.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4.scale.1x.f32.e5m2.e5m2.f32.ue8m0", &traits304, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=, $r>1, {$r?2}, $rA1, {$rB2};"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.s4", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.s4.u4", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.s4", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.s4.u4", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.u4", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.u4.s4", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.u4", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.u4.s4", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.bf16", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.f16.f16", &traits307, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {$d02}, {$r02}, {$r22}, {$r42}, $r61, $i7;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.f32.f32", &traits308, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k16.row.col.tf32", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.bf16", &traits309, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.f16.f16", &traits310, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.f32.f32", &traits311, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.s8", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.s8.u8", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.s8", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.s8.u8", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.u8", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.u8.s8", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.u8", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.u8.s8", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e4m3.e4m3.f32", &traits313, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e4m3.e5m2.f32", &traits313, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e5m2.e4m3.f32", &traits313, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e5m2.e5m2.f32", &traits313, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e2m1.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e2m3.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e3m2.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e4m3.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m1.e5m2.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e2m1.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e2m3.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e3m2.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e4m3.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e2m3.e5m2.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e2m1.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e2m3.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e3m2.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e4m3.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e3m2.e5m2.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e2m1.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e2m3.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e3m2.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e5m2.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e2m1.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e2m3.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e3m2.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e4m3.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e5m2.e5m2.f16", &traits314, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {$d02}, {$r04}, {$r44}, {$r82}, $r:1, $i;;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e2m1.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e2m3.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e3m2.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e4m3.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m1.e5m2.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e2m1.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e2m3.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e3m2.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e4m3.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e2m3.e5m2.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e2m1.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e2m3.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e3m2.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e4m3.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e3m2.e5m2.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e2m1.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e2m3.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e3m2.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e4m3.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e4m3.e5m2.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e2m1.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e2m3.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e3m2.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e4m3.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f32.e5m2.e5m2.f32", &traits315, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s4", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s4.u4", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s8", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s8.u8", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s4", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s4.u4", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s8", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s8.u8", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u4", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u4.s4", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u8", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u8.s8", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u4", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u4.s4", &traits312, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u8", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u8.s8", &traits305, "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {$d04}, {$r04}, {$r44}, {$r84}, $r<1, $i=;"},
+	{"llvm.nvvm.mma.sp.ordered.metadata.m16n8k8.row.col.tf32", &traits306, "mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {$d04}, {$r02}, {$r22}, {$r44}, $r81, $i9;"},
+	{"llvm.nvvm.mma.xor.popc.m16n8k128.row.col.b1", &traits278, "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc {$d04}, {$r02}, {$r21}, {$r34};"},
+	{"llvm.nvvm.mma.xor.popc.m16n8k256.row.col.b1", &traits283, "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {$d04}, {$r04}, {$r42}, {$r64};"},
+	{"llvm.nvvm.mma.xor.popc.m8n8k128.row.col.b1", &traits316, "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$d02}, {$r01}, {$r11}, {$r22};"},
 	{"llvm.nvvm.move.double", &traits32, "mov.f64 $d01, $v01;"},
 	{"llvm.nvvm.move.float", &traits33, "mov.f32 $d01, $v01;"},
-	{"llvm.nvvm.move.i16", &traits312, "mov.b16 $d01, $v01;"},
-	{"llvm.nvvm.move.i32", &traits313, "mov.b32 $d01, $v01;"},
-	{"llvm.nvvm.move.i64", &traits314, "mov.b64 $d01, $v01;"},
-	{"llvm.nvvm.move.ptr", &traits315, "mov.b$w0 $d01, $r01;"},
-	{"llvm.nvvm.move.ptr", &traits316, "mov.b$w0 $d01, $r01;"},
-	{"llvm.nvvm.move.ptr", &traits317, "mov.b$w0 $d01, $r01;"},
-	{"llvm.nvvm.move.ptr", &traits318, "mov.b$w0 $d01, $r01;"},
-	{"llvm.nvvm.move.ptr", &traits319, "mov.b$w0 $d01, $r01;"},
+	{"llvm.nvvm.move.i16", &traits317, "mov.b16 $d01, $v01;"},
+	{"llvm.nvvm.move.i32", &traits318, "mov.b32 $d01, $v01;"},
+	{"llvm.nvvm.move.i64", &traits319, "mov.b64 $d01, $v01;"},
+	{"llvm.nvvm.move.ptr", &traits320, "mov.b$w0 $d01, $r01;"},
+	{"llvm.nvvm.move.ptr", &traits321, "mov.b$w0 $d01, $r01;"},
+	{"llvm.nvvm.move.ptr", &traits322, "mov.b$w0 $d01, $r01;"},
+	{"llvm.nvvm.move.ptr", &traits323, "mov.b$w0 $d01, $r01;"},
+	{"llvm.nvvm.move.ptr", &traits324, "mov.b$w0 $d01, $r01;"},
 	{"llvm.nvvm.mul.rm.d", &traits1, "mul.rm.f64 $d01, $v02;"},
 	{"llvm.nvvm.mul.rm.f", &traits2, "mul.rm.f32 $d01, $v02;"},
 	{"llvm.nvvm.mul.rm.ftz.f", &traits2, "mul.rm.ftz.f32 $d01, $v02;"},
@@ -1192,1008 +1197,1008 @@ var table = [...]Intrinsic{
 	{"llvm.nvvm.mul.rz.d", &traits1, "mul.rz.f64 $d01, $v02;"},
 	{"llvm.nvvm.mul.rz.f", &traits2, "mul.rz.f32 $d01, $v02;"},
 	{"llvm.nvvm.mul.rz.ftz.f", &traits2, "mul.rz.ftz.f32 $d01, $v02;"},
-	{"llvm.nvvm.mul24.i", &traits320, "mul24.lo.s32 $d01, $v02;"},
-	{"llvm.nvvm.mul24.ui", &traits320, "mul24.lo.u32 $d01, $v02;"},
-	{"llvm.nvvm.mulhi.i", &traits321, "mul.hi.s32 $d01, $v02;"},
-	{"llvm.nvvm.mulhi.ll", &traits322, "mul.hi.s64 $d01, $v02;"},
-	{"llvm.nvvm.mulhi.s", &traits323, "mul.hi.s16 $d01, $v02;"},
-	{"llvm.nvvm.mulhi.ui", &traits324, "mul.hi.u32 $d01, $v02;"},
-	{"llvm.nvvm.mulhi.ull", &traits325, "mul.hi.u64 $d01, $v02;"},
-	{"llvm.nvvm.mulhi.us", &traits326, "mul.hi.u16 $d01, $v02;"},
-	{"llvm.nvvm.nanosleep", &traits327, "nanosleep.u32 $v01;"},
-	{"llvm.nvvm.neg.bf16", &traits328, "neg.bf16 $d01, $r01;"},
-	{"llvm.nvvm.neg.bf16x2", &traits329, "neg.bf16x2 $d01, $r01;"},
-	{"llvm.nvvm.pm.event.mask", &traits330, "pmevent.mask $i0;"},
-	{"llvm.nvvm.prefetch.L1", &traits331, "prefetch.L1 $a0;"},
-	{"llvm.nvvm.prefetch.L2", &traits331, "prefetch.L2 $a0;"},
-	{"llvm.nvvm.prefetch.global.L1", &traits332, "prefetch.global.L1 $a0;"},
-	{"llvm.nvvm.prefetch.global.L2", &traits332, "prefetch.global.L2 $a0;"},
-	{"llvm.nvvm.prefetch.global.L2.evict.last", &traits333, "prefetch.global.L2::evict_last $a0;"},
-	{"llvm.nvvm.prefetch.global.L2.evict.normal", &traits333, "prefetch.global.L2::evict_normal $a0;"},
-	{"llvm.nvvm.prefetch.local.L1", &traits334, "prefetch.local.L1 $a0;"},
-	{"llvm.nvvm.prefetch.local.L2", &traits334, "prefetch.local.L2 $a0;"},
-	{"llvm.nvvm.prefetch.tensormap", &traits335, "prefetch$s0.tensormap $a0;"},
-	{"llvm.nvvm.prefetchu.L1", &traits331, "prefetchu.L1 $a0;"},
-	{"llvm.nvvm.prmt", &traits336, "prmt.b32 $d01, $v03;"},
-	{"llvm.nvvm.prmt.b4e", &traits337, "prmt.b32.b4e $d01, $v03;"},
-	{"llvm.nvvm.prmt.ecl", &traits320, "prmt.b32.ecl $d01, $v01, 0, $v11;"},
-	{"llvm.nvvm.prmt.ecr", &traits320, "prmt.b32.ecr $d01, $v01, 0, $v11;"},
-	{"llvm.nvvm.prmt.f4e", &traits337, "prmt.b32.f4e $d01, $v03;"},
-	{"llvm.nvvm.prmt.rc16", &traits320, "prmt.b32.rc16 $d01, $v01, 0, $v11;"},
-	{"llvm.nvvm.prmt.rc8", &traits320, "prmt.b32.rc8 $d01, $v01, 0, $v11;"},
-	{"llvm.nvvm.rcp.approx.ftz.d", &traits338, "rcp.approx.ftz.f64 $d01, $v01;"},
+	{"llvm.nvvm.mul24.i", &traits325, "mul24.lo.s32 $d01, $v02;"},
+	{"llvm.nvvm.mul24.ui", &traits325, "mul24.lo.u32 $d01, $v02;"},
+	{"llvm.nvvm.mulhi.i", &traits326, "mul.hi.s32 $d01, $v02;"},
+	{"llvm.nvvm.mulhi.ll", &traits327, "mul.hi.s64 $d01, $v02;"},
+	{"llvm.nvvm.mulhi.s", &traits328, "mul.hi.s16 $d01, $v02;"},
+	{"llvm.nvvm.mulhi.ui", &traits329, "mul.hi.u32 $d01, $v02;"},
+	{"llvm.nvvm.mulhi.ull", &traits330, "mul.hi.u64 $d01, $v02;"},
+	{"llvm.nvvm.mulhi.us", &traits331, "mul.hi.u16 $d01, $v02;"},
+	{"llvm.nvvm.nanosleep", &traits332, "nanosleep.u32 $v01;"},
+	{"llvm.nvvm.neg.bf16", &traits333, "neg.bf16 $d01, $r01;"},
+	{"llvm.nvvm.neg.bf16x2", &traits334, "neg.bf16x2 $d01, $r01;"},
+	{"llvm.nvvm.pm.event.mask", &traits335, "pmevent.mask $i0;"},
+	{"llvm.nvvm.prefetch.L1", &traits336, "prefetch.L1 $a0;"},
+	{"llvm.nvvm.prefetch.L2", &traits336, "prefetch.L2 $a0;"},
+	{"llvm.nvvm.prefetch.global.L1", &traits337, "prefetch.global.L1 $a0;"},
+	{"llvm.nvvm.prefetch.global.L2", &traits337, "prefetch.global.L2 $a0;"},
+	{"llvm.nvvm.prefetch.global.L2.evict.last", &traits338, "prefetch.global.L2::evict_last $a0;"},
+	{"llvm.nvvm.prefetch.global.L2.evict.normal", &traits338, "prefetch.global.L2::evict_normal $a0;"},
+	{"llvm.nvvm.prefetch.local.L1", &traits339, "prefetch.local.L1 $a0;"},
+	{"llvm.nvvm.prefetch.local.L2", &traits339, "prefetch.local.L2 $a0;"},
+	{"llvm.nvvm.prefetch.tensormap", &traits340, "prefetch$s0.tensormap $a0;"},
+	{"llvm.nvvm.prefetchu.L1", &traits336, "prefetchu.L1 $a0;"},
+	{"llvm.nvvm.prmt", &traits341, "prmt.b32 $d01, $v03;"},
+	{"llvm.nvvm.prmt.b4e", &traits342, "prmt.b32.b4e $d01, $v03;"},
+	{"llvm.nvvm.prmt.ecl", &traits325, "prmt.b32.ecl $d01, $v01, 0, $v11;"},
+	{"llvm.nvvm.prmt.ecr", &traits325, "prmt.b32.ecr $d01, $v01, 0, $v11;"},
+	{"llvm.nvvm.prmt.f4e", &traits342, "prmt.b32.f4e $d01, $v03;"},
+	{"llvm.nvvm.prmt.rc16", &traits325, "prmt.b32.rc16 $d01, $v01, 0, $v11;"},
+	{"llvm.nvvm.prmt.rc8", &traits325, "prmt.b32.rc8 $d01, $v01, 0, $v11;"},
+	{"llvm.nvvm.rcp.approx.ftz.d", &traits343, "rcp.approx.ftz.f64 $d01, $v01;"},
 	{"llvm.nvvm.rcp.approx.ftz.f", &traits41, "rcp.approx.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rm.d", &traits338, "rcp.rm.f64 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rm.d", &traits343, "rcp.rm.f64 $d01, $v01;"},
 	{"llvm.nvvm.rcp.rm.f", &traits41, "rcp.rm.f32 $d01, $v01;"},
 	{"llvm.nvvm.rcp.rm.ftz.f", &traits41, "rcp.rm.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rn.d", &traits338, "rcp.rn.f64 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rn.d", &traits343, "rcp.rn.f64 $d01, $v01;"},
 	{"llvm.nvvm.rcp.rn.f", &traits41, "rcp.rn.f32 $d01, $v01;"},
 	{"llvm.nvvm.rcp.rn.ftz.f", &traits41, "rcp.rn.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rp.d", &traits338, "rcp.rp.f64 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rp.d", &traits343, "rcp.rp.f64 $d01, $v01;"},
 	{"llvm.nvvm.rcp.rp.f", &traits41, "rcp.rp.f32 $d01, $v01;"},
 	{"llvm.nvvm.rcp.rp.ftz.f", &traits41, "rcp.rp.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.rcp.rz.d", &traits338, "rcp.rz.f64 $d01, $v01;"},
+	{"llvm.nvvm.rcp.rz.d", &traits343, "rcp.rz.f64 $d01, $v01;"},
 	{"llvm.nvvm.rcp.rz.f", &traits41, "rcp.rz.f32 $d01, $v01;"},
 	{"llvm.nvvm.rcp.rz.ftz.f", &traits41, "rcp.rz.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.read.ptx.sreg.aggr_smem_size", &traits339, "mov.u32 $d01, %aggr_smem_size;"},
-	{"llvm.nvvm.read.ptx.sreg.clock", &traits340, "mov.u32 $d01, %clock;"},
-	{"llvm.nvvm.read.ptx.sreg.clock64", &traits341, "mov.u64 $d01, %clock64;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.w", &traits342, "mov.u32 $d01, %cluster_ctaid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.x", &traits342, "mov.u32 $d01, %cluster_ctaid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.y", &traits342, "mov.u32 $d01, %cluster_ctaid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.z", &traits342, "mov.u32 $d01, %cluster_ctaid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.ctarank", &traits342, "mov.u32 $d01, %cluster_ctarank;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.w", &traits342, "mov.u32 $d01, %cluster_nctaid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.x", &traits342, "mov.u32 $d01, %cluster_nctaid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.y", &traits342, "mov.u32 $d01, %cluster_nctaid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.z", &traits342, "mov.u32 $d01, %cluster_nctaid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.cluster.nctarank", &traits342, "mov.u32 $d01, %cluster_nctarank;"},
-	{"llvm.nvvm.read.ptx.sreg.clusterid.w", &traits342, "mov.u32 $d01, %clusterid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.clusterid.x", &traits342, "mov.u32 $d01, %clusterid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.clusterid.y", &traits342, "mov.u32 $d01, %clusterid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.clusterid.z", &traits342, "mov.u32 $d01, %clusterid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.ctaid.w", &traits343, "mov.u32 $d01, %ctaid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.ctaid.x", &traits344, "mov.u32 $d01, %ctaid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.ctaid.y", &traits344, "mov.u32 $d01, %ctaid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.ctaid.z", &traits344, "mov.u32 $d01, %ctaid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.dynamic_smem_size", &traits345, "mov.u32 $d01, %dynamic_smem_size;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg0", &traits343, "mov.u32 $d01, %envreg0;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg1", &traits343, "mov.u32 $d01, %envreg1;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg10", &traits343, "mov.u32 $d01, %envreg10;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg11", &traits343, "mov.u32 $d01, %envreg11;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg12", &traits343, "mov.u32 $d01, %envreg12;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg13", &traits343, "mov.u32 $d01, %envreg13;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg14", &traits343, "mov.u32 $d01, %envreg14;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg15", &traits343, "mov.u32 $d01, %envreg15;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg16", &traits343, "mov.u32 $d01, %envreg16;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg17", &traits343, "mov.u32 $d01, %envreg17;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg18", &traits343, "mov.u32 $d01, %envreg18;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg19", &traits343, "mov.u32 $d01, %envreg19;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg2", &traits343, "mov.u32 $d01, %envreg2;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg20", &traits343, "mov.u32 $d01, %envreg20;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg21", &traits343, "mov.u32 $d01, %envreg21;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg22", &traits343, "mov.u32 $d01, %envreg22;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg23", &traits343, "mov.u32 $d01, %envreg23;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg24", &traits343, "mov.u32 $d01, %envreg24;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg25", &traits343, "mov.u32 $d01, %envreg25;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg26", &traits343, "mov.u32 $d01, %envreg26;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg27", &traits343, "mov.u32 $d01, %envreg27;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg28", &traits343, "mov.u32 $d01, %envreg28;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg29", &traits343, "mov.u32 $d01, %envreg29;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg3", &traits343, "mov.u32 $d01, %envreg3;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg30", &traits343, "mov.u32 $d01, %envreg30;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg31", &traits343, "mov.u32 $d01, %envreg31;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg4", &traits343, "mov.u32 $d01, %envreg4;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg5", &traits343, "mov.u32 $d01, %envreg5;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg6", &traits343, "mov.u32 $d01, %envreg6;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg7", &traits343, "mov.u32 $d01, %envreg7;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg8", &traits343, "mov.u32 $d01, %envreg8;"},
-	{"llvm.nvvm.read.ptx.sreg.envreg9", &traits343, "mov.u32 $d01, %envreg9;"},
-	{"llvm.nvvm.read.ptx.sreg.globaltimer", &traits341, "mov.u64 $d01, %globaltimer;"},
-	{"llvm.nvvm.read.ptx.sreg.globaltimer.lo", &traits340, "mov.u32 $d01, %globaltimer_lo;"},
-	{"llvm.nvvm.read.ptx.sreg.gridid", &traits343, "mov.u32 $d01, %gridid;"},
-	{"llvm.nvvm.read.ptx.sreg.laneid", &traits346, "mov.u32 $d01, %laneid;"},
-	{"llvm.nvvm.read.ptx.sreg.lanemask.eq", &traits343, "mov.u32 $d01, %lanemask_eq;"},
-	{"llvm.nvvm.read.ptx.sreg.lanemask.ge", &traits343, "mov.u32 $d01, %lanemask_ge;"},
-	{"llvm.nvvm.read.ptx.sreg.lanemask.gt", &traits343, "mov.u32 $d01, %lanemask_gt;"},
-	{"llvm.nvvm.read.ptx.sreg.lanemask.le", &traits343, "mov.u32 $d01, %lanemask_le;"},
-	{"llvm.nvvm.read.ptx.sreg.lanemask.lt", &traits343, "mov.u32 $d01, %lanemask_lt;"},
-	{"llvm.nvvm.read.ptx.sreg.nclusterid.w", &traits342, "mov.u32 $d01, %nclusterid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.nclusterid.x", &traits342, "mov.u32 $d01, %nclusterid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.nclusterid.y", &traits342, "mov.u32 $d01, %nclusterid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.nclusterid.z", &traits342, "mov.u32 $d01, %nclusterid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.nctaid.w", &traits343, "mov.u32 $d01, %nctaid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.nctaid.x", &traits347, "mov.u32 $d01, %nctaid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.nctaid.y", &traits347, "mov.u32 $d01, %nctaid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.nctaid.z", &traits347, "mov.u32 $d01, %nctaid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.nsmid", &traits343, "mov.u32 $d01, %nsmid;"},
-	{"llvm.nvvm.read.ptx.sreg.ntid.w", &traits343, "mov.u32 $d01, %ntid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.ntid.x", &traits348, "mov.u32 $d01, %ntid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.ntid.y", &traits348, "mov.u32 $d01, %ntid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.ntid.z", &traits348, "mov.u32 $d01, %ntid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.nwarpid", &traits343, "mov.u32 $d01, %nwarpid;"},
-	{"llvm.nvvm.read.ptx.sreg.pm0", &traits340, "mov.u32 $d01, %pm0;"},
-	{"llvm.nvvm.read.ptx.sreg.pm1", &traits340, "mov.u32 $d01, %pm1;"},
-	{"llvm.nvvm.read.ptx.sreg.pm2", &traits340, "mov.u32 $d01, %pm2;"},
-	{"llvm.nvvm.read.ptx.sreg.pm3", &traits340, "mov.u32 $d01, %pm3;"},
-	{"llvm.nvvm.read.ptx.sreg.smid", &traits343, "mov.u32 $d01, %smid;"},
-	{"llvm.nvvm.read.ptx.sreg.tid.w", &traits343, "mov.u32 $d01, %tid.w;"},
-	{"llvm.nvvm.read.ptx.sreg.tid.x", &traits349, "mov.u32 $d01, %tid.x;"},
-	{"llvm.nvvm.read.ptx.sreg.tid.y", &traits349, "mov.u32 $d01, %tid.y;"},
-	{"llvm.nvvm.read.ptx.sreg.tid.z", &traits349, "mov.u32 $d01, %tid.z;"},
-	{"llvm.nvvm.read.ptx.sreg.total_smem_size", &traits345, "mov.u32 $d01, %total_smem_size;"},
-	{"llvm.nvvm.read.ptx.sreg.warpid", &traits343, "mov.u32 $d01, %warpid;"},
-	{"llvm.nvvm.read.ptx.sreg.warpsize", &traits350, "mov.u32 $d01, WARP_SZ;"},
-	{"llvm.nvvm.redux.sync.add", &traits351, "redux.sync.add.s32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.and", &traits351, "redux.sync.and.b32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmax", &traits352, "redux.sync.max.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmax.NaN", &traits352, "redux.sync.max.NaN.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmax.abs", &traits352, "redux.sync.max.abs.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmax.abs.NaN", &traits352, "redux.sync.max.abs.NaN.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmin", &traits352, "redux.sync.min.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmin.NaN", &traits352, "redux.sync.min.NaN.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmin.abs", &traits352, "redux.sync.min.abs.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.fmin.abs.NaN", &traits352, "redux.sync.min.abs.NaN.f32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.max", &traits351, "redux.sync.max.s32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.min", &traits351, "redux.sync.min.s32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.or", &traits351, "redux.sync.or.b32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.umax", &traits351, "redux.sync.max.u32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.umin", &traits351, "redux.sync.min.u32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.redux.sync.xor", &traits351, "redux.sync.xor.b32 $d01, $v01, $v11;"},
-	{"llvm.nvvm.reflect", &traits353, ""},
+	{"llvm.nvvm.read.ptx.sreg.aggr_smem_size", &traits344, "mov.u32 $d01, %aggr_smem_size;"},
+	{"llvm.nvvm.read.ptx.sreg.clock", &traits345, "mov.u32 $d01, %clock;"},
+	{"llvm.nvvm.read.ptx.sreg.clock64", &traits346, "mov.u64 $d01, %clock64;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.w", &traits347, "mov.u32 $d01, %cluster_ctaid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.x", &traits347, "mov.u32 $d01, %cluster_ctaid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.y", &traits347, "mov.u32 $d01, %cluster_ctaid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.ctaid.z", &traits347, "mov.u32 $d01, %cluster_ctaid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.ctarank", &traits347, "mov.u32 $d01, %cluster_ctarank;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.w", &traits347, "mov.u32 $d01, %cluster_nctaid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.x", &traits347, "mov.u32 $d01, %cluster_nctaid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.y", &traits347, "mov.u32 $d01, %cluster_nctaid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.nctaid.z", &traits347, "mov.u32 $d01, %cluster_nctaid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.cluster.nctarank", &traits347, "mov.u32 $d01, %cluster_nctarank;"},
+	{"llvm.nvvm.read.ptx.sreg.clusterid.w", &traits347, "mov.u32 $d01, %clusterid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.clusterid.x", &traits347, "mov.u32 $d01, %clusterid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.clusterid.y", &traits347, "mov.u32 $d01, %clusterid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.clusterid.z", &traits347, "mov.u32 $d01, %clusterid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.ctaid.w", &traits348, "mov.u32 $d01, %ctaid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.ctaid.x", &traits349, "mov.u32 $d01, %ctaid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.ctaid.y", &traits349, "mov.u32 $d01, %ctaid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.ctaid.z", &traits349, "mov.u32 $d01, %ctaid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.dynamic_smem_size", &traits350, "mov.u32 $d01, %dynamic_smem_size;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg0", &traits348, "mov.u32 $d01, %envreg0;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg1", &traits348, "mov.u32 $d01, %envreg1;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg10", &traits348, "mov.u32 $d01, %envreg10;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg11", &traits348, "mov.u32 $d01, %envreg11;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg12", &traits348, "mov.u32 $d01, %envreg12;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg13", &traits348, "mov.u32 $d01, %envreg13;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg14", &traits348, "mov.u32 $d01, %envreg14;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg15", &traits348, "mov.u32 $d01, %envreg15;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg16", &traits348, "mov.u32 $d01, %envreg16;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg17", &traits348, "mov.u32 $d01, %envreg17;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg18", &traits348, "mov.u32 $d01, %envreg18;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg19", &traits348, "mov.u32 $d01, %envreg19;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg2", &traits348, "mov.u32 $d01, %envreg2;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg20", &traits348, "mov.u32 $d01, %envreg20;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg21", &traits348, "mov.u32 $d01, %envreg21;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg22", &traits348, "mov.u32 $d01, %envreg22;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg23", &traits348, "mov.u32 $d01, %envreg23;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg24", &traits348, "mov.u32 $d01, %envreg24;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg25", &traits348, "mov.u32 $d01, %envreg25;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg26", &traits348, "mov.u32 $d01, %envreg26;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg27", &traits348, "mov.u32 $d01, %envreg27;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg28", &traits348, "mov.u32 $d01, %envreg28;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg29", &traits348, "mov.u32 $d01, %envreg29;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg3", &traits348, "mov.u32 $d01, %envreg3;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg30", &traits348, "mov.u32 $d01, %envreg30;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg31", &traits348, "mov.u32 $d01, %envreg31;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg4", &traits348, "mov.u32 $d01, %envreg4;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg5", &traits348, "mov.u32 $d01, %envreg5;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg6", &traits348, "mov.u32 $d01, %envreg6;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg7", &traits348, "mov.u32 $d01, %envreg7;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg8", &traits348, "mov.u32 $d01, %envreg8;"},
+	{"llvm.nvvm.read.ptx.sreg.envreg9", &traits348, "mov.u32 $d01, %envreg9;"},
+	{"llvm.nvvm.read.ptx.sreg.globaltimer", &traits346, "mov.u64 $d01, %globaltimer;"},
+	{"llvm.nvvm.read.ptx.sreg.globaltimer.lo", &traits345, "mov.u32 $d01, %globaltimer_lo;"},
+	{"llvm.nvvm.read.ptx.sreg.gridid", &traits348, "mov.u32 $d01, %gridid;"},
+	{"llvm.nvvm.read.ptx.sreg.laneid", &traits351, "mov.u32 $d01, %laneid;"},
+	{"llvm.nvvm.read.ptx.sreg.lanemask.eq", &traits348, "mov.u32 $d01, %lanemask_eq;"},
+	{"llvm.nvvm.read.ptx.sreg.lanemask.ge", &traits348, "mov.u32 $d01, %lanemask_ge;"},
+	{"llvm.nvvm.read.ptx.sreg.lanemask.gt", &traits348, "mov.u32 $d01, %lanemask_gt;"},
+	{"llvm.nvvm.read.ptx.sreg.lanemask.le", &traits348, "mov.u32 $d01, %lanemask_le;"},
+	{"llvm.nvvm.read.ptx.sreg.lanemask.lt", &traits348, "mov.u32 $d01, %lanemask_lt;"},
+	{"llvm.nvvm.read.ptx.sreg.nclusterid.w", &traits347, "mov.u32 $d01, %nclusterid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.nclusterid.x", &traits347, "mov.u32 $d01, %nclusterid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.nclusterid.y", &traits347, "mov.u32 $d01, %nclusterid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.nclusterid.z", &traits347, "mov.u32 $d01, %nclusterid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.nctaid.w", &traits348, "mov.u32 $d01, %nctaid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.nctaid.x", &traits352, "mov.u32 $d01, %nctaid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.nctaid.y", &traits352, "mov.u32 $d01, %nctaid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.nctaid.z", &traits352, "mov.u32 $d01, %nctaid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.nsmid", &traits348, "mov.u32 $d01, %nsmid;"},
+	{"llvm.nvvm.read.ptx.sreg.ntid.w", &traits348, "mov.u32 $d01, %ntid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.ntid.x", &traits353, "mov.u32 $d01, %ntid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.ntid.y", &traits353, "mov.u32 $d01, %ntid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.ntid.z", &traits353, "mov.u32 $d01, %ntid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.nwarpid", &traits348, "mov.u32 $d01, %nwarpid;"},
+	{"llvm.nvvm.read.ptx.sreg.pm0", &traits345, "mov.u32 $d01, %pm0;"},
+	{"llvm.nvvm.read.ptx.sreg.pm1", &traits345, "mov.u32 $d01, %pm1;"},
+	{"llvm.nvvm.read.ptx.sreg.pm2", &traits345, "mov.u32 $d01, %pm2;"},
+	{"llvm.nvvm.read.ptx.sreg.pm3", &traits345, "mov.u32 $d01, %pm3;"},
+	{"llvm.nvvm.read.ptx.sreg.smid", &traits348, "mov.u32 $d01, %smid;"},
+	{"llvm.nvvm.read.ptx.sreg.tid.w", &traits348, "mov.u32 $d01, %tid.w;"},
+	{"llvm.nvvm.read.ptx.sreg.tid.x", &traits354, "mov.u32 $d01, %tid.x;"},
+	{"llvm.nvvm.read.ptx.sreg.tid.y", &traits354, "mov.u32 $d01, %tid.y;"},
+	{"llvm.nvvm.read.ptx.sreg.tid.z", &traits354, "mov.u32 $d01, %tid.z;"},
+	{"llvm.nvvm.read.ptx.sreg.total_smem_size", &traits350, "mov.u32 $d01, %total_smem_size;"},
+	{"llvm.nvvm.read.ptx.sreg.warpid", &traits348, "mov.u32 $d01, %warpid;"},
+	{"llvm.nvvm.read.ptx.sreg.warpsize", &traits355, "mov.u32 $d01, WARP_SZ;"},
+	{"llvm.nvvm.redux.sync.add", &traits356, "redux.sync.add.s32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.and", &traits356, "redux.sync.and.b32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmax", &traits357, "redux.sync.max.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmax.NaN", &traits357, "redux.sync.max.NaN.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmax.abs", &traits357, "redux.sync.max.abs.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmax.abs.NaN", &traits357, "redux.sync.max.abs.NaN.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmin", &traits357, "redux.sync.min.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmin.NaN", &traits357, "redux.sync.min.NaN.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmin.abs", &traits357, "redux.sync.min.abs.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.fmin.abs.NaN", &traits357, "redux.sync.min.abs.NaN.f32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.max", &traits356, "redux.sync.max.s32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.min", &traits356, "redux.sync.min.s32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.or", &traits356, "redux.sync.or.b32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.umax", &traits356, "redux.sync.max.u32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.umin", &traits356, "redux.sync.min.u32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.redux.sync.xor", &traits356, "redux.sync.xor.b32 $d01, $v01, $v11;"},
+	{"llvm.nvvm.reflect", &traits358, ""},
 	{"llvm.nvvm.round.d", &traits32, "cvt.rni.f64.f64 $d01, $v01;"},
 	{"llvm.nvvm.round.f", &traits33, "cvt.rni.f32.f32 $d01, $v01;"},
 	{"llvm.nvvm.round.ftz.f", &traits33, "cvt.rni.ftz.f32.f32 $d01, $v01;"},
-	{"llvm.nvvm.rsqrt.approx.d", &traits338, "rsqrt.approx.f64 $d01, $v01;"},
+	{"llvm.nvvm.rsqrt.approx.d", &traits343, "rsqrt.approx.f64 $d01, $v01;"},
 	{"llvm.nvvm.rsqrt.approx.f", &traits41, "rsqrt.approx.f32 $d01, $v01;"},
-	{"llvm.nvvm.rsqrt.approx.ftz.d", &traits338, "rsqrt.approx.ftz.f64 $d01, $v01;"},
+	{"llvm.nvvm.rsqrt.approx.ftz.d", &traits343, "rsqrt.approx.ftz.f64 $d01, $v01;"},
 	{"llvm.nvvm.rsqrt.approx.ftz.f", &traits41, "rsqrt.approx.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.sad.i", &traits337, "sad.s32 $d01, $v03;"},
-	{"llvm.nvvm.sad.ll", &traits354, "sad.s64 $d01, $v03;"},
-	{"llvm.nvvm.sad.s", &traits355, "sad.s16 $d01, $v03;"},
-	{"llvm.nvvm.sad.ui", &traits337, "sad.u32 $d01, $v03;"},
-	{"llvm.nvvm.sad.ull", &traits354, "sad.u64 $d01, $v03;"},
-	{"llvm.nvvm.sad.us", &traits355, "sad.u16 $d01, $v03;"},
+	{"llvm.nvvm.sad.i", &traits342, "sad.s32 $d01, $v03;"},
+	{"llvm.nvvm.sad.ll", &traits359, "sad.s64 $d01, $v03;"},
+	{"llvm.nvvm.sad.s", &traits360, "sad.s16 $d01, $v03;"},
+	{"llvm.nvvm.sad.ui", &traits342, "sad.u32 $d01, $v03;"},
+	{"llvm.nvvm.sad.ull", &traits359, "sad.u64 $d01, $v03;"},
+	{"llvm.nvvm.sad.us", &traits360, "sad.u16 $d01, $v03;"},
 	{"llvm.nvvm.saturate.d", &traits32, "cvt.sat.f64.f64 $d01, $v01;"},
 	{"llvm.nvvm.saturate.f", &traits33, "cvt.sat.f32.f32 $d01, $v01;"},
 	{"llvm.nvvm.saturate.ftz.f", &traits33, "cvt.ftz.sat.f32.f32 $d01, $v01;"},
-	{"llvm.nvvm.setmaxnreg.dec.sync.aligned.u32", &traits356, "setmaxnreg.dec.sync.aligned.u32 $i0;"},
-	{"llvm.nvvm.setmaxnreg.inc.sync.aligned.u32", &traits356, "setmaxnreg.inc.sync.aligned.u32 $i0;"},
+	{"llvm.nvvm.setmaxnreg.dec.sync.aligned.u32", &traits361, "setmaxnreg.dec.sync.aligned.u32 $i0;"},
+	{"llvm.nvvm.setmaxnreg.inc.sync.aligned.u32", &traits361, "setmaxnreg.inc.sync.aligned.u32 $i0;"},
 	{"llvm.nvvm.sext.clamp", &traits31, "szext.clamp.s32 $d01, $v02;"},
 	{"llvm.nvvm.sext.wrap", &traits31, "szext.wrap.s32 $d01, $v02;"},
-	{"llvm.nvvm.shfl.bfly.f32", &traits357, "shfl.bfly.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.bfly.f32p", &traits358, "shfl.bfly.b32 $d01|$d11, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.bfly.i32", &traits359, "shfl.bfly.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.bfly.i32p", &traits360, "shfl.bfly.b32 $d01|$d11, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.down.f32", &traits357, "shfl.down.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.down.f32p", &traits358, "shfl.down.b32 $d01|$d11, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.down.i32", &traits359, "shfl.down.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.down.i32p", &traits360, "shfl.down.b32 $d01|$d11, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.idx.f32", &traits357, "shfl.idx.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.idx.f32p", &traits358, "shfl.idx.b32 $d01|$d11, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.idx.i32", &traits359, "shfl.idx.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.idx.i32p", &traits360, "shfl.idx.b32 $d01|$d11, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.sync.bfly.f32", &traits361, "shfl.sync.bfly.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.bfly.f32p", &traits362, "shfl.sync.bfly.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.bfly.i32", &traits363, "shfl.sync.bfly.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.bfly.i32p", &traits364, "shfl.sync.bfly.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.down.f32", &traits361, "shfl.sync.down.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.down.f32p", &traits362, "shfl.sync.down.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.down.i32", &traits363, "shfl.sync.down.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.down.i32p", &traits364, "shfl.sync.down.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.i32", &traits365, "shfl.sync.idx.b32 $d01|$d11, $r21, $v31, $v41, $v01;\nshfl.sync.up.b32 $d01|$d11, $r21, $v31, $v41, $v01;\nshfl.sync.down.b32 $d01|$d11, $r21, $v31, $v41, $v01;\nshfl.sync.bfly.b32 $d01|$d11, $r21, $v31, $v41, $v01;"},
-	{"llvm.nvvm.shfl.sync.idx.f32", &traits361, "shfl.sync.idx.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.idx.f32p", &traits362, "shfl.sync.idx.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.idx.i32", &traits363, "shfl.sync.idx.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.idx.i32p", &traits364, "shfl.sync.idx.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.up.f32", &traits361, "shfl.sync.up.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.up.f32p", &traits362, "shfl.sync.up.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.up.i32", &traits363, "shfl.sync.up.b32 $d01, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.sync.up.i32p", &traits364, "shfl.sync.up.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
-	{"llvm.nvvm.shfl.up.f32", &traits357, "shfl.up.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.up.f32p", &traits358, "shfl.up.b32 $d01|$d11, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.up.i32", &traits359, "shfl.up.b32 $d01, $r01, $v11, $v21;"},
-	{"llvm.nvvm.shfl.up.i32p", &traits360, "shfl.up.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.bfly.f32", &traits362, "shfl.bfly.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.bfly.f32p", &traits363, "shfl.bfly.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.bfly.i32", &traits364, "shfl.bfly.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.bfly.i32p", &traits365, "shfl.bfly.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.down.f32", &traits362, "shfl.down.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.down.f32p", &traits363, "shfl.down.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.down.i32", &traits364, "shfl.down.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.down.i32p", &traits365, "shfl.down.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.idx.f32", &traits362, "shfl.idx.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.idx.f32p", &traits363, "shfl.idx.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.idx.i32", &traits364, "shfl.idx.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.idx.i32p", &traits365, "shfl.idx.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.sync.bfly.f32", &traits366, "shfl.sync.bfly.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.bfly.f32p", &traits367, "shfl.sync.bfly.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.bfly.i32", &traits368, "shfl.sync.bfly.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.bfly.i32p", &traits369, "shfl.sync.bfly.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.down.f32", &traits366, "shfl.sync.down.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.down.f32p", &traits367, "shfl.sync.down.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.down.i32", &traits368, "shfl.sync.down.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.down.i32p", &traits369, "shfl.sync.down.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.i32", &traits370, "shfl.sync.idx.b32 $d01|$d11, $r21, $v31, $v41, $v01;\nshfl.sync.up.b32 $d01|$d11, $r21, $v31, $v41, $v01;\nshfl.sync.down.b32 $d01|$d11, $r21, $v31, $v41, $v01;\nshfl.sync.bfly.b32 $d01|$d11, $r21, $v31, $v41, $v01;"},
+	{"llvm.nvvm.shfl.sync.idx.f32", &traits366, "shfl.sync.idx.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.idx.f32p", &traits367, "shfl.sync.idx.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.idx.i32", &traits368, "shfl.sync.idx.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.idx.i32p", &traits369, "shfl.sync.idx.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.up.f32", &traits366, "shfl.sync.up.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.up.f32p", &traits367, "shfl.sync.up.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.up.i32", &traits368, "shfl.sync.up.b32 $d01, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.sync.up.i32p", &traits369, "shfl.sync.up.b32 $d01|$d11, $r11, $v21, $v31, $v01;"},
+	{"llvm.nvvm.shfl.up.f32", &traits362, "shfl.up.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.up.f32p", &traits363, "shfl.up.b32 $d01|$d11, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.up.i32", &traits364, "shfl.up.b32 $d01, $r01, $v11, $v21;"},
+	{"llvm.nvvm.shfl.up.i32p", &traits365, "shfl.up.b32 $d01|$d11, $r01, $v11, $v21;"},
 	{"llvm.nvvm.sin.approx.f", &traits41, "sin.approx.f32 $d01, $v01;"},
 	{"llvm.nvvm.sin.approx.ftz.f", &traits41, "sin.approx.ftz.f32 $d01, $v01;"},
 	{"llvm.nvvm.sqrt.approx.f", &traits41, "sqrt.approx.f32 $d01, $v01;"},
 	{"llvm.nvvm.sqrt.approx.ftz.f", &traits41, "sqrt.approx.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.f", &traits366, ".f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rm.d", &traits338, "sqrt.rm.f64 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.f", &traits371, ".f32 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rm.d", &traits343, "sqrt.rm.f64 $d01, $v01;"},
 	{"llvm.nvvm.sqrt.rm.f", &traits41, "sqrt.rm.f32 $d01, $v01;"},
 	{"llvm.nvvm.sqrt.rm.ftz.f", &traits41, "sqrt.rm.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rn.d", &traits338, "sqrt.rn.f64 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rn.d", &traits343, "sqrt.rn.f64 $d01, $v01;"},
 	{"llvm.nvvm.sqrt.rn.f", &traits41, "sqrt.rn.f32 $d01, $v01;"},
 	{"llvm.nvvm.sqrt.rn.ftz.f", &traits41, "sqrt.rn.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rp.d", &traits338, "sqrt.rp.f64 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rp.d", &traits343, "sqrt.rp.f64 $d01, $v01;"},
 	{"llvm.nvvm.sqrt.rp.f", &traits41, "sqrt.rp.f32 $d01, $v01;"},
 	{"llvm.nvvm.sqrt.rp.ftz.f", &traits41, "sqrt.rp.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.sqrt.rz.d", &traits338, "sqrt.rz.f64 $d01, $v01;"},
+	{"llvm.nvvm.sqrt.rz.d", &traits343, "sqrt.rz.f64 $d01, $v01;"},
 	{"llvm.nvvm.sqrt.rz.f", &traits41, "sqrt.rz.f32 $d01, $v01;"},
 	{"llvm.nvvm.sqrt.rz.ftz.f", &traits41, "sqrt.rz.ftz.f32 $d01, $v01;"},
-	{"llvm.nvvm.st.bulk", &traits367, "st.bulk $a0, $r11, $i2;"},
-	{"llvm.nvvm.st.bulk.shared.cta", &traits368, "st.bulk.shared::cta $a0, $r11, $i2;"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m16n8.x1.trans.b8", &traits369, "stmatrix.sync.aligned.m16n8.x1.trans$s0.b8 $a0, {$r11};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m16n8.x2.trans.b8", &traits370, "stmatrix.sync.aligned.m16n8.x2.trans$s0.b8 $a0, {$r12};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m16n8.x4.trans.b8", &traits371, "stmatrix.sync.aligned.m16n8.x4.trans$s0.b8 $a0, {$r14};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x1.b16", &traits372, "stmatrix.sync.aligned.m8n8.x1$s0.b16 $a0, {$r11};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x1.trans.b16", &traits372, "stmatrix.sync.aligned.m8n8.x1.trans$s0.b16 $a0, {$r11};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x2.b16", &traits373, "stmatrix.sync.aligned.m8n8.x2$s0.b16 $a0, {$r12};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x2.trans.b16", &traits373, "stmatrix.sync.aligned.m8n8.x2.trans$s0.b16 $a0, {$r12};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x4.b16", &traits374, "stmatrix.sync.aligned.m8n8.x4$s0.b16 $a0, {$r14};"},
-	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x4.trans.b16", &traits374, "stmatrix.sync.aligned.m8n8.x4.trans$s0.b16 $a0, {$r14};"},
-	{"llvm.nvvm.suld.1d.array.i16.clamp", &traits375, "suld.b.a1d.b16.clamp {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i16.trap", &traits375, "suld.b.a1d.b16.trap {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i16.zero", &traits375, "suld.b.a1d.b16.zero {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i32.clamp", &traits376, "suld.b.a1d.b32.clamp {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i32.trap", &traits376, "suld.b.a1d.b32.trap {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i32.zero", &traits376, "suld.b.a1d.b32.zero {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i64.clamp", &traits377, "suld.b.a1d.b64.clamp {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i64.trap", &traits377, "suld.b.a1d.b64.trap {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i64.zero", &traits377, "suld.b.a1d.b64.zero {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i8.clamp", &traits375, "suld.b.a1d.b8.clamp {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i8.trap", &traits375, "suld.b.a1d.b8.trap {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.i8.zero", &traits375, "suld.b.a1d.b8.zero {$d01}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i16.clamp", &traits378, "suld.b.a1d.v2.b16.clamp {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i16.trap", &traits378, "suld.b.a1d.v2.b16.trap {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i16.zero", &traits378, "suld.b.a1d.v2.b16.zero {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i32.clamp", &traits379, "suld.b.a1d.v2.b32.clamp {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i32.trap", &traits379, "suld.b.a1d.v2.b32.trap {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i32.zero", &traits379, "suld.b.a1d.v2.b32.zero {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i64.clamp", &traits380, "suld.b.a1d.v2.b64.clamp {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i64.trap", &traits380, "suld.b.a1d.v2.b64.trap {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i64.zero", &traits380, "suld.b.a1d.v2.b64.zero {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i8.clamp", &traits378, "suld.b.a1d.v2.b8.clamp {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i8.trap", &traits378, "suld.b.a1d.v2.b8.trap {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v2i8.zero", &traits378, "suld.b.a1d.v2.b8.zero {$d02}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i16.clamp", &traits381, "suld.b.a1d.v4.b16.clamp {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i16.trap", &traits381, "suld.b.a1d.v4.b16.trap {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i16.zero", &traits381, "suld.b.a1d.v4.b16.zero {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i32.clamp", &traits382, "suld.b.a1d.v4.b32.clamp {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i32.trap", &traits382, "suld.b.a1d.v4.b32.trap {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i32.zero", &traits382, "suld.b.a1d.v4.b32.zero {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i8.clamp", &traits381, "suld.b.a1d.v4.b8.clamp {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i8.trap", &traits381, "suld.b.a1d.v4.b8.trap {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.array.v4i8.zero", &traits381, "suld.b.a1d.v4.b8.zero {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.suld.1d.i16.clamp", &traits383, "suld.b.1d.b16.clamp {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i16.trap", &traits383, "suld.b.1d.b16.trap {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i16.zero", &traits383, "suld.b.1d.b16.zero {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i32.clamp", &traits384, "suld.b.1d.b32.clamp {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i32.trap", &traits384, "suld.b.1d.b32.trap {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i32.zero", &traits384, "suld.b.1d.b32.zero {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i64.clamp", &traits385, "suld.b.1d.b64.clamp {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i64.trap", &traits385, "suld.b.1d.b64.trap {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i64.zero", &traits385, "suld.b.1d.b64.zero {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i8.clamp", &traits383, "suld.b.1d.b8.clamp {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i8.trap", &traits383, "suld.b.1d.b8.trap {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.i8.zero", &traits383, "suld.b.1d.b8.zero {$d01}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i16.clamp", &traits386, "suld.b.1d.v2.b16.clamp {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i16.trap", &traits386, "suld.b.1d.v2.b16.trap {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i16.zero", &traits386, "suld.b.1d.v2.b16.zero {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i32.clamp", &traits387, "suld.b.1d.v2.b32.clamp {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i32.trap", &traits387, "suld.b.1d.v2.b32.trap {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i32.zero", &traits387, "suld.b.1d.v2.b32.zero {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i64.clamp", &traits388, "suld.b.1d.v2.b64.clamp {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i64.trap", &traits388, "suld.b.1d.v2.b64.trap {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i64.zero", &traits388, "suld.b.1d.v2.b64.zero {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i8.clamp", &traits386, "suld.b.1d.v2.b8.clamp {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i8.trap", &traits386, "suld.b.1d.v2.b8.trap {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v2i8.zero", &traits386, "suld.b.1d.v2.b8.zero {$d02}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i16.clamp", &traits389, "suld.b.1d.v4.b16.clamp {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i16.trap", &traits389, "suld.b.1d.v4.b16.trap {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i16.zero", &traits389, "suld.b.1d.v4.b16.zero {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i32.clamp", &traits390, "suld.b.1d.v4.b32.clamp {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i32.trap", &traits390, "suld.b.1d.v4.b32.trap {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i32.zero", &traits390, "suld.b.1d.v4.b32.zero {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i8.clamp", &traits389, "suld.b.1d.v4.b8.clamp {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i8.trap", &traits389, "suld.b.1d.v4.b8.trap {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.1d.v4i8.zero", &traits389, "suld.b.1d.v4.b8.zero {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.suld.2d.array.i16.clamp", &traits391, "suld.b.a2d.b16.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i16.trap", &traits391, "suld.b.a2d.b16.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i16.zero", &traits391, "suld.b.a2d.b16.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i32.clamp", &traits392, "suld.b.a2d.b32.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i32.trap", &traits392, "suld.b.a2d.b32.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i32.zero", &traits392, "suld.b.a2d.b32.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i64.clamp", &traits393, "suld.b.a2d.b64.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i64.trap", &traits393, "suld.b.a2d.b64.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i64.zero", &traits393, "suld.b.a2d.b64.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i8.clamp", &traits391, "suld.b.a2d.b8.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i8.trap", &traits391, "suld.b.a2d.b8.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.i8.zero", &traits391, "suld.b.a2d.b8.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i16.clamp", &traits394, "suld.b.a2d.v2.b16.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i16.trap", &traits394, "suld.b.a2d.v2.b16.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i16.zero", &traits394, "suld.b.a2d.v2.b16.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i32.clamp", &traits395, "suld.b.a2d.v2.b32.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i32.trap", &traits395, "suld.b.a2d.v2.b32.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i32.zero", &traits395, "suld.b.a2d.v2.b32.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i64.clamp", &traits396, "suld.b.a2d.v2.b64.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i64.trap", &traits396, "suld.b.a2d.v2.b64.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i64.zero", &traits396, "suld.b.a2d.v2.b64.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i8.clamp", &traits394, "suld.b.a2d.v2.b8.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i8.trap", &traits394, "suld.b.a2d.v2.b8.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v2i8.zero", &traits394, "suld.b.a2d.v2.b8.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i16.clamp", &traits397, "suld.b.a2d.v4.b16.clamp {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i16.trap", &traits397, "suld.b.a2d.v4.b16.trap {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i16.zero", &traits397, "suld.b.a2d.v4.b16.zero {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i32.clamp", &traits398, "suld.b.a2d.v4.b32.clamp {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i32.trap", &traits398, "suld.b.a2d.v4.b32.trap {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i32.zero", &traits398, "suld.b.a2d.v4.b32.zero {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i8.clamp", &traits397, "suld.b.a2d.v4.b8.clamp {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i8.trap", &traits397, "suld.b.a2d.v4.b8.trap {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.array.v4i8.zero", &traits397, "suld.b.a2d.v4.b8.zero {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.suld.2d.i16.clamp", &traits375, "suld.b.2d.b16.clamp {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i16.trap", &traits375, "suld.b.2d.b16.trap {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i16.zero", &traits375, "suld.b.2d.b16.zero {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i32.clamp", &traits376, "suld.b.2d.b32.clamp {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i32.trap", &traits376, "suld.b.2d.b32.trap {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i32.zero", &traits376, "suld.b.2d.b32.zero {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i64.clamp", &traits377, "suld.b.2d.b64.clamp {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i64.trap", &traits377, "suld.b.2d.b64.trap {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i64.zero", &traits377, "suld.b.2d.b64.zero {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i8.clamp", &traits375, "suld.b.2d.b8.clamp {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i8.trap", &traits375, "suld.b.2d.b8.trap {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.i8.zero", &traits375, "suld.b.2d.b8.zero {$d01}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i16.clamp", &traits378, "suld.b.2d.v2.b16.clamp {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i16.trap", &traits378, "suld.b.2d.v2.b16.trap {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i16.zero", &traits378, "suld.b.2d.v2.b16.zero {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i32.clamp", &traits379, "suld.b.2d.v2.b32.clamp {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i32.trap", &traits379, "suld.b.2d.v2.b32.trap {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i32.zero", &traits379, "suld.b.2d.v2.b32.zero {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i64.clamp", &traits380, "suld.b.2d.v2.b64.clamp {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i64.trap", &traits380, "suld.b.2d.v2.b64.trap {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i64.zero", &traits380, "suld.b.2d.v2.b64.zero {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i8.clamp", &traits378, "suld.b.2d.v2.b8.clamp {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i8.trap", &traits378, "suld.b.2d.v2.b8.trap {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v2i8.zero", &traits378, "suld.b.2d.v2.b8.zero {$d02}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i16.clamp", &traits381, "suld.b.2d.v4.b16.clamp {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i16.trap", &traits381, "suld.b.2d.v4.b16.trap {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i16.zero", &traits381, "suld.b.2d.v4.b16.zero {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i32.clamp", &traits382, "suld.b.2d.v4.b32.clamp {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i32.trap", &traits382, "suld.b.2d.v4.b32.trap {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i32.zero", &traits382, "suld.b.2d.v4.b32.zero {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i8.clamp", &traits381, "suld.b.2d.v4.b8.clamp {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i8.trap", &traits381, "suld.b.2d.v4.b8.trap {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.2d.v4i8.zero", &traits381, "suld.b.2d.v4.b8.zero {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.suld.3d.i16.clamp", &traits391, "suld.b.3d.b16.clamp {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i16.trap", &traits391, "suld.b.3d.b16.trap {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i16.zero", &traits391, "suld.b.3d.b16.zero {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i32.clamp", &traits392, "suld.b.3d.b32.clamp {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i32.trap", &traits392, "suld.b.3d.b32.trap {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i32.zero", &traits392, "suld.b.3d.b32.zero {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i64.clamp", &traits393, "suld.b.3d.b64.clamp {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i64.trap", &traits393, "suld.b.3d.b64.trap {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i64.zero", &traits393, "suld.b.3d.b64.zero {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i8.clamp", &traits391, "suld.b.3d.b8.clamp {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i8.trap", &traits391, "suld.b.3d.b8.trap {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.i8.zero", &traits391, "suld.b.3d.b8.zero {$d01}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i16.clamp", &traits394, "suld.b.3d.v2.b16.clamp {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i16.trap", &traits394, "suld.b.3d.v2.b16.trap {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i16.zero", &traits394, "suld.b.3d.v2.b16.zero {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i32.clamp", &traits395, "suld.b.3d.v2.b32.clamp {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i32.trap", &traits395, "suld.b.3d.v2.b32.trap {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i32.zero", &traits395, "suld.b.3d.v2.b32.zero {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i64.clamp", &traits396, "suld.b.3d.v2.b64.clamp {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i64.trap", &traits396, "suld.b.3d.v2.b64.trap {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i64.zero", &traits396, "suld.b.3d.v2.b64.zero {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i8.clamp", &traits394, "suld.b.3d.v2.b8.clamp {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i8.trap", &traits394, "suld.b.3d.v2.b8.trap {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v2i8.zero", &traits394, "suld.b.3d.v2.b8.zero {$d02}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i16.clamp", &traits397, "suld.b.3d.v4.b16.clamp {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i16.trap", &traits397, "suld.b.3d.v4.b16.trap {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i16.zero", &traits397, "suld.b.3d.v4.b16.zero {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i32.clamp", &traits398, "suld.b.3d.v4.b32.clamp {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i32.trap", &traits398, "suld.b.3d.v4.b32.trap {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i32.zero", &traits398, "suld.b.3d.v4.b32.zero {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i8.clamp", &traits397, "suld.b.3d.v4.b8.clamp {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i8.trap", &traits397, "suld.b.3d.v4.b8.trap {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suld.3d.v4i8.zero", &traits397, "suld.b.3d.v4.b8.zero {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.suq.array.size", &traits399, "suq.array_size.b32 $d01, [$r01];"},
-	{"llvm.nvvm.suq.channel.data.type", &traits400, "suq.channel_data_type.b32 $d01, [$r01];"},
-	{"llvm.nvvm.suq.channel.order", &traits400, "suq.channel_order.b32 $d01, [$r01];"},
-	{"llvm.nvvm.suq.depth", &traits400, "suq.depth.b32 $d01, [$r01];"},
-	{"llvm.nvvm.suq.height", &traits400, "suq.height.b32 $d01, [$r01];"},
-	{"llvm.nvvm.suq.width", &traits400, "suq.width.b32 $d01, [$r01];"},
-	{"llvm.nvvm.sust.b.1d.array.i16.clamp", &traits401, "sust.b.a1d.b16.clamp [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i16.trap", &traits401, "sust.b.a1d.b16.trap [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i16.zero", &traits401, "sust.b.a1d.b16.zero [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i32.clamp", &traits402, "sust.b.a1d.b32.clamp [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i32.trap", &traits402, "sust.b.a1d.b32.trap [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i32.zero", &traits402, "sust.b.a1d.b32.zero [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i64.clamp", &traits403, "sust.b.a1d.b64.clamp [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i64.trap", &traits403, "sust.b.a1d.b64.trap [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i64.zero", &traits403, "sust.b.a1d.b64.zero [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i8.clamp", &traits401, "sust.b.a1d.b8.clamp [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i8.trap", &traits401, "sust.b.a1d.b8.trap [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.i8.zero", &traits401, "sust.b.a1d.b8.zero [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i16.clamp", &traits404, "sust.b.a1d.v2.b16.clamp [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i16.trap", &traits404, "sust.b.a1d.v2.b16.trap [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i16.zero", &traits404, "sust.b.a1d.v2.b16.zero [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i32.clamp", &traits405, "sust.b.a1d.v2.b32.clamp [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i32.trap", &traits405, "sust.b.a1d.v2.b32.trap [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i32.zero", &traits405, "sust.b.a1d.v2.b32.zero [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i64.clamp", &traits406, "sust.b.a1d.v2.b64.clamp [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i64.trap", &traits406, "sust.b.a1d.v2.b64.trap [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i64.zero", &traits406, "sust.b.a1d.v2.b64.zero [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i8.clamp", &traits404, "sust.b.a1d.v2.b8.clamp [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i8.trap", &traits404, "sust.b.a1d.v2.b8.trap [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v2i8.zero", &traits404, "sust.b.a1d.v2.b8.zero [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i16.clamp", &traits407, "sust.b.a1d.v4.b16.clamp [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i16.trap", &traits407, "sust.b.a1d.v4.b16.trap [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i16.zero", &traits407, "sust.b.a1d.v4.b16.zero [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i32.clamp", &traits408, "sust.b.a1d.v4.b32.clamp [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i32.trap", &traits408, "sust.b.a1d.v4.b32.trap [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i32.zero", &traits408, "sust.b.a1d.v4.b32.zero [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i8.clamp", &traits407, "sust.b.a1d.v4.b8.clamp [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i8.trap", &traits407, "sust.b.a1d.v4.b8.trap [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.array.v4i8.zero", &traits407, "sust.b.a1d.v4.b8.zero [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.b.1d.i16.clamp", &traits409, "sust.b.1d.b16.clamp [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i16.trap", &traits409, "sust.b.1d.b16.trap [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i16.zero", &traits409, "sust.b.1d.b16.zero [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i32.clamp", &traits410, "sust.b.1d.b32.clamp [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i32.trap", &traits410, "sust.b.1d.b32.trap [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i32.zero", &traits410, "sust.b.1d.b32.zero [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i64.clamp", &traits411, "sust.b.1d.b64.clamp [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i64.trap", &traits411, "sust.b.1d.b64.trap [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i64.zero", &traits411, "sust.b.1d.b64.zero [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i8.clamp", &traits409, "sust.b.1d.b8.clamp [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i8.trap", &traits409, "sust.b.1d.b8.trap [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.i8.zero", &traits409, "sust.b.1d.b8.zero [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.b.1d.v2i16.clamp", &traits412, "sust.b.1d.v2.b16.clamp [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i16.trap", &traits412, "sust.b.1d.v2.b16.trap [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i16.zero", &traits412, "sust.b.1d.v2.b16.zero [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i32.clamp", &traits402, "sust.b.1d.v2.b32.clamp [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i32.trap", &traits402, "sust.b.1d.v2.b32.trap [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i32.zero", &traits402, "sust.b.1d.v2.b32.zero [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i64.clamp", &traits413, "sust.b.1d.v2.b64.clamp [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i64.trap", &traits413, "sust.b.1d.v2.b64.trap [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i64.zero", &traits413, "sust.b.1d.v2.b64.zero [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i8.clamp", &traits412, "sust.b.1d.v2.b8.clamp [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i8.trap", &traits412, "sust.b.1d.v2.b8.trap [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v2i8.zero", &traits412, "sust.b.1d.v2.b8.zero [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.b.1d.v4i16.clamp", &traits414, "sust.b.1d.v4.b16.clamp [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i16.trap", &traits414, "sust.b.1d.v4.b16.trap [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i16.zero", &traits414, "sust.b.1d.v4.b16.zero [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i32.clamp", &traits415, "sust.b.1d.v4.b32.clamp [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i32.trap", &traits415, "sust.b.1d.v4.b32.trap [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i32.zero", &traits415, "sust.b.1d.v4.b32.zero [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i8.clamp", &traits414, "sust.b.1d.v4.b8.clamp [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i8.trap", &traits414, "sust.b.1d.v4.b8.trap [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.1d.v4i8.zero", &traits414, "sust.b.1d.v4.b8.zero [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.b.2d.array.i16.clamp", &traits416, "sust.b.a2d.b16.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i16.trap", &traits416, "sust.b.a2d.b16.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i16.zero", &traits416, "sust.b.a2d.b16.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i32.clamp", &traits405, "sust.b.a2d.b32.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i32.trap", &traits405, "sust.b.a2d.b32.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i32.zero", &traits405, "sust.b.a2d.b32.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i64.clamp", &traits417, "sust.b.a2d.b64.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i64.trap", &traits417, "sust.b.a2d.b64.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i64.zero", &traits417, "sust.b.a2d.b64.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i8.clamp", &traits416, "sust.b.a2d.b8.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i8.trap", &traits416, "sust.b.a2d.b8.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.i8.zero", &traits416, "sust.b.a2d.b8.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i16.clamp", &traits418, "sust.b.a2d.v2.b16.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i16.trap", &traits418, "sust.b.a2d.v2.b16.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i16.zero", &traits418, "sust.b.a2d.v2.b16.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i32.clamp", &traits415, "sust.b.a2d.v2.b32.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i32.trap", &traits415, "sust.b.a2d.v2.b32.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i32.zero", &traits415, "sust.b.a2d.v2.b32.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i64.clamp", &traits419, "sust.b.a2d.v2.b64.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i64.trap", &traits419, "sust.b.a2d.v2.b64.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i64.zero", &traits419, "sust.b.a2d.v2.b64.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i8.clamp", &traits418, "sust.b.a2d.v2.b8.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i8.trap", &traits418, "sust.b.a2d.v2.b8.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v2i8.zero", &traits418, "sust.b.a2d.v2.b8.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i16.clamp", &traits420, "sust.b.a2d.v4.b16.clamp [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i16.trap", &traits420, "sust.b.a2d.v4.b16.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i16.zero", &traits420, "sust.b.a2d.v4.b16.zero [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i32.clamp", &traits421, "sust.b.a2d.v4.b32.clamp [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i32.trap", &traits421, "sust.b.a2d.v4.b32.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i32.zero", &traits421, "sust.b.a2d.v4.b32.zero [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i8.clamp", &traits420, "sust.b.a2d.v4.b8.clamp [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i8.trap", &traits420, "sust.b.a2d.v4.b8.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.array.v4i8.zero", &traits420, "sust.b.a2d.v4.b8.zero [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.2d.i16.clamp", &traits401, "sust.b.2d.b16.clamp [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i16.trap", &traits401, "sust.b.2d.b16.trap [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i16.zero", &traits401, "sust.b.2d.b16.zero [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i32.clamp", &traits402, "sust.b.2d.b32.clamp [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i32.trap", &traits402, "sust.b.2d.b32.trap [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i32.zero", &traits402, "sust.b.2d.b32.zero [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i64.clamp", &traits403, "sust.b.2d.b64.clamp [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i64.trap", &traits403, "sust.b.2d.b64.trap [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i64.zero", &traits403, "sust.b.2d.b64.zero [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i8.clamp", &traits401, "sust.b.2d.b8.clamp [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i8.trap", &traits401, "sust.b.2d.b8.trap [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.i8.zero", &traits401, "sust.b.2d.b8.zero [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.b.2d.v2i16.clamp", &traits404, "sust.b.2d.v2.b16.clamp [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i16.trap", &traits404, "sust.b.2d.v2.b16.trap [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i16.zero", &traits404, "sust.b.2d.v2.b16.zero [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i32.clamp", &traits405, "sust.b.2d.v2.b32.clamp [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i32.trap", &traits405, "sust.b.2d.v2.b32.trap [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i32.zero", &traits405, "sust.b.2d.v2.b32.zero [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i64.clamp", &traits406, "sust.b.2d.v2.b64.clamp [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i64.trap", &traits406, "sust.b.2d.v2.b64.trap [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i64.zero", &traits406, "sust.b.2d.v2.b64.zero [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i8.clamp", &traits404, "sust.b.2d.v2.b8.clamp [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i8.trap", &traits404, "sust.b.2d.v2.b8.trap [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v2i8.zero", &traits404, "sust.b.2d.v2.b8.zero [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.b.2d.v4i16.clamp", &traits407, "sust.b.2d.v4.b16.clamp [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i16.trap", &traits407, "sust.b.2d.v4.b16.trap [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i16.zero", &traits407, "sust.b.2d.v4.b16.zero [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i32.clamp", &traits408, "sust.b.2d.v4.b32.clamp [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i32.trap", &traits408, "sust.b.2d.v4.b32.trap [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i32.zero", &traits408, "sust.b.2d.v4.b32.zero [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i8.clamp", &traits407, "sust.b.2d.v4.b8.clamp [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i8.trap", &traits407, "sust.b.2d.v4.b8.trap [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.2d.v4i8.zero", &traits407, "sust.b.2d.v4.b8.zero [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.b.3d.i16.clamp", &traits416, "sust.b.3d.b16.clamp [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i16.trap", &traits416, "sust.b.3d.b16.trap [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i16.zero", &traits416, "sust.b.3d.b16.zero [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i32.clamp", &traits405, "sust.b.3d.b32.clamp [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i32.trap", &traits405, "sust.b.3d.b32.trap [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i32.zero", &traits405, "sust.b.3d.b32.zero [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i64.clamp", &traits417, "sust.b.3d.b64.clamp [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i64.trap", &traits417, "sust.b.3d.b64.trap [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i64.zero", &traits417, "sust.b.3d.b64.zero [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i8.clamp", &traits416, "sust.b.3d.b8.clamp [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i8.trap", &traits416, "sust.b.3d.b8.trap [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.i8.zero", &traits416, "sust.b.3d.b8.zero [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.b.3d.v2i16.clamp", &traits418, "sust.b.3d.v2.b16.clamp [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i16.trap", &traits418, "sust.b.3d.v2.b16.trap [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i16.zero", &traits418, "sust.b.3d.v2.b16.zero [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i32.clamp", &traits415, "sust.b.3d.v2.b32.clamp [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i32.trap", &traits415, "sust.b.3d.v2.b32.trap [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i32.zero", &traits415, "sust.b.3d.v2.b32.zero [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i64.clamp", &traits419, "sust.b.3d.v2.b64.clamp [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i64.trap", &traits419, "sust.b.3d.v2.b64.trap [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i64.zero", &traits419, "sust.b.3d.v2.b64.zero [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i8.clamp", &traits418, "sust.b.3d.v2.b8.clamp [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i8.trap", &traits418, "sust.b.3d.v2.b8.trap [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v2i8.zero", &traits418, "sust.b.3d.v2.b8.zero [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.b.3d.v4i16.clamp", &traits420, "sust.b.3d.v4.b16.clamp [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i16.trap", &traits420, "sust.b.3d.v4.b16.trap [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i16.zero", &traits420, "sust.b.3d.v4.b16.zero [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i32.clamp", &traits421, "sust.b.3d.v4.b32.clamp [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i32.trap", &traits421, "sust.b.3d.v4.b32.trap [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i32.zero", &traits421, "sust.b.3d.v4.b32.zero [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i8.clamp", &traits420, "sust.b.3d.v4.b8.clamp [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i8.trap", &traits420, "sust.b.3d.v4.b8.trap [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.b.3d.v4i8.zero", &traits420, "sust.b.3d.v4.b8.zero [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.p.1d.array.i32.trap", &traits422, "sust.p.a1d.b32.trap [$r01, {$r11, $r21}], {$r31};"},
-	{"llvm.nvvm.sust.p.1d.array.v2i32.trap", &traits423, "sust.p.a1d.v2.b32.trap [$r01, {$r11, $r21}], {$r32};"},
-	{"llvm.nvvm.sust.p.1d.array.v4i32.trap", &traits424, "sust.p.a1d.v4.b32.trap [$r01, {$r11, $r21}], {$r34};"},
-	{"llvm.nvvm.sust.p.1d.i32.trap", &traits425, "sust.p.1d.b32.trap [$r01, {$r11}], {$r21};"},
-	{"llvm.nvvm.sust.p.1d.v2i32.trap", &traits422, "sust.p.1d.v2.b32.trap [$r01, {$r11}], {$r22};"},
-	{"llvm.nvvm.sust.p.1d.v4i32.trap", &traits426, "sust.p.1d.v4.b32.trap [$r01, {$r11}], {$r24};"},
-	{"llvm.nvvm.sust.p.2d.array.i32.trap", &traits423, "sust.p.a2d.b32.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.p.2d.array.v2i32.trap", &traits426, "sust.p.a2d.v2.b32.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.p.2d.array.v4i32.trap", &traits427, "sust.p.a2d.v4.b32.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
-	{"llvm.nvvm.sust.p.2d.i32.trap", &traits422, "sust.p.2d.b32.trap [$r01, {$r12}], {$r31};"},
-	{"llvm.nvvm.sust.p.2d.v2i32.trap", &traits423, "sust.p.2d.v2.b32.trap [$r01, {$r12}], {$r32};"},
-	{"llvm.nvvm.sust.p.2d.v4i32.trap", &traits424, "sust.p.2d.v4.b32.trap [$r01, {$r12}], {$r34};"},
-	{"llvm.nvvm.sust.p.3d.i32.trap", &traits423, "sust.p.3d.b32.trap [$r01, {$r13, $r31}], {$r41};"},
-	{"llvm.nvvm.sust.p.3d.v2i32.trap", &traits426, "sust.p.3d.v2.b32.trap [$r01, {$r13, $r31}], {$r42};"},
-	{"llvm.nvvm.sust.p.3d.v4i32.trap", &traits427, "sust.p.3d.v4.b32.trap [$r01, {$r13, $r31}], {$r44};"},
-	{"llvm.nvvm.tcgen05.alloc.cg1", &traits428, "tcgen05.alloc.cta_group::1.sync.aligned.b32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.alloc.cg2", &traits428, "tcgen05.alloc.cta_group::2.sync.aligned.b32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.alloc.shared.cg1", &traits429, "tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.alloc.shared.cg2", &traits429, "tcgen05.alloc.cta_group::2.sync.aligned.shared::cta.b32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.commit.cg1", &traits430, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 $a0;"},
-	{"llvm.nvvm.tcgen05.commit.cg2", &traits430, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.b64 $a0;"},
-	{"llvm.nvvm.tcgen05.commit.mc.cg1", &traits431, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.multicast::cluster.b64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.commit.mc.cg2", &traits431, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.multicast::cluster.b64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.commit.mc.shared.cg1", &traits432, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.commit.mc.shared.cg2", &traits432, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.commit.shared.cg1", &traits433, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64 $a0;"},
-	{"llvm.nvvm.tcgen05.commit.shared.cg2", &traits433, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.b64 $a0;"},
-	{"llvm.nvvm.tcgen05.cp.128x128b.b4x16_p64.cg1", &traits434, "tcgen05.cp.cta_group::1.128x128b.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x128b.b4x16_p64.cg2", &traits434, "tcgen05.cp.cta_group::2.128x128b.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x128b.b6x16_p32.cg1", &traits434, "tcgen05.cp.cta_group::1.128x128b.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x128b.b6x16_p32.cg2", &traits434, "tcgen05.cp.cta_group::2.128x128b.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x128b.cg1", &traits434, "tcgen05.cp.cta_group::1.128x128b $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x128b.cg2", &traits434, "tcgen05.cp.cta_group::2.128x128b $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x256b.b4x16_p64.cg1", &traits434, "tcgen05.cp.cta_group::1.128x256b.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x256b.b4x16_p64.cg2", &traits434, "tcgen05.cp.cta_group::2.128x256b.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x256b.b6x16_p32.cg1", &traits434, "tcgen05.cp.cta_group::1.128x256b.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x256b.b6x16_p32.cg2", &traits434, "tcgen05.cp.cta_group::2.128x256b.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x256b.cg1", &traits434, "tcgen05.cp.cta_group::1.128x256b $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.128x256b.cg2", &traits434, "tcgen05.cp.cta_group::2.128x256b $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b4x16_p64.cg1", &traits434, "tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b4x16_p64.cg2", &traits434, "tcgen05.cp.cta_group::2.32x128b.warpx4.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b6x16_p32.cg1", &traits434, "tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b6x16_p32.cg2", &traits434, "tcgen05.cp.cta_group::2.32x128b.warpx4.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.cg1", &traits434, "tcgen05.cp.cta_group::1.32x128b.warpx4 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.cg2", &traits434, "tcgen05.cp.cta_group::2.32x128b.warpx4 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.4x256b.b4x16_p64.cg1", &traits434, "tcgen05.cp.cta_group::1.4x256b.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.4x256b.b4x16_p64.cg2", &traits434, "tcgen05.cp.cta_group::2.4x256b.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.4x256b.b6x16_p32.cg1", &traits434, "tcgen05.cp.cta_group::1.4x256b.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.4x256b.b6x16_p32.cg2", &traits434, "tcgen05.cp.cta_group::2.4x256b.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.4x256b.cg1", &traits434, "tcgen05.cp.cta_group::1.4x256b $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.4x256b.cg2", &traits434, "tcgen05.cp.cta_group::2.4x256b $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b4x16_p64.cg1", &traits434, "tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b4x16_p64.cg2", &traits434, "tcgen05.cp.cta_group::2.64x128b.warpx2::01_23.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b6x16_p32.cg1", &traits434, "tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b6x16_p32.cg2", &traits434, "tcgen05.cp.cta_group::2.64x128b.warpx2::01_23.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.cg1", &traits434, "tcgen05.cp.cta_group::1.64x128b.warpx2::01_23 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.cg2", &traits434, "tcgen05.cp.cta_group::2.64x128b.warpx2::01_23 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b4x16_p64.cg1", &traits434, "tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b4x16_p64.cg2", &traits434, "tcgen05.cp.cta_group::2.64x128b.warpx2::02_13.b8x16.b4x16_p64 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b6x16_p32.cg1", &traits434, "tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b6x16_p32.cg2", &traits434, "tcgen05.cp.cta_group::2.64x128b.warpx2::02_13.b8x16.b6x16_p32 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.cg1", &traits434, "tcgen05.cp.cta_group::1.64x128b.warpx2::02_13 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.cg2", &traits434, "tcgen05.cp.cta_group::2.64x128b.warpx2::02_13 $a0, $r11;"},
-	{"llvm.nvvm.tcgen05.dealloc.cg1", &traits435, "tcgen05.dealloc.cta_group::1.sync.aligned.b32 $r01, $r11;"},
-	{"llvm.nvvm.tcgen05.dealloc.cg2", &traits435, "tcgen05.dealloc.cta_group::2.sync.aligned.b32 $r01, $r11;"},
-	{"llvm.nvvm.tcgen05.fence.after.thread.sync", &traits436, "tcgen05.fence::after_thread_sync;"},
-	{"llvm.nvvm.tcgen05.fence.before.thread.sync", &traits436, "tcgen05.fence::before_thread_sync;"},
-	{"llvm.nvvm.tcgen05.ld.16x128b.x1", &traits437, "tcgen05.ld.sync.aligned.16x128b.x1$?1|.pack::16b).b32 {$d02}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x128b.x16", &traits438, "tcgen05.ld.sync.aligned.16x128b.x16$?1|.pack::16b).b32 {$d0P}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x128b.x2", &traits439, "tcgen05.ld.sync.aligned.16x128b.x2$?1|.pack::16b).b32 {$d04}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x128b.x32", &traits440, "tcgen05.ld.sync.aligned.16x128b.x32$?1|.pack::16b).b32 {$d0p}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x128b.x4", &traits441, "tcgen05.ld.sync.aligned.16x128b.x4$?1|.pack::16b).b32 {$d08}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x128b.x64", &traits442, "tcgen05.ld.sync.aligned.16x128b.x64$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x128b.x8", &traits443, "tcgen05.ld.sync.aligned.16x128b.x8$?1|.pack::16b).b32 {$d0@}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x256b.x1", &traits439, "tcgen05.ld.sync.aligned.16x256b.x1$?1|.pack::16b).b32 {$d04}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x256b.x16", &traits440, "tcgen05.ld.sync.aligned.16x256b.x16$?1|.pack::16b).b32 {$d0p}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x256b.x2", &traits441, "tcgen05.ld.sync.aligned.16x256b.x2$?1|.pack::16b).b32 {$d08}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x256b.x32", &traits442, "tcgen05.ld.sync.aligned.16x256b.x32$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x256b.x4", &traits443, "tcgen05.ld.sync.aligned.16x256b.x4$?1|.pack::16b).b32 {$d0@}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x256b.x8", &traits438, "tcgen05.ld.sync.aligned.16x256b.x8$?1|.pack::16b).b32 {$d0P}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x1", &traits444, "tcgen05.ld.sync.aligned.16x32bx2.x1$?2|.pack::16b).b32 {$d01}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x128", &traits445, "tcgen05.ld.sync.aligned.16x32bx2.x128$?2|.pack::16b).b32 {$d0\xb0}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x16", &traits446, "tcgen05.ld.sync.aligned.16x32bx2.x16$?2|.pack::16b).b32 {$d0@}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x2", &traits447, "tcgen05.ld.sync.aligned.16x32bx2.x2$?2|.pack::16b).b32 {$d02}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x32", &traits448, "tcgen05.ld.sync.aligned.16x32bx2.x32$?2|.pack::16b).b32 {$d0P}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x4", &traits449, "tcgen05.ld.sync.aligned.16x32bx2.x4$?2|.pack::16b).b32 {$d04}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x64", &traits450, "tcgen05.ld.sync.aligned.16x32bx2.x64$?2|.pack::16b).b32 {$d0p}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x32bx2.x8", &traits451, "tcgen05.ld.sync.aligned.16x32bx2.x8$?2|.pack::16b).b32 {$d08}, $a0, $i1;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x1", &traits452, "tcgen05.ld.sync.aligned.16x64b.x1$?1|.pack::16b).b32 {$d01}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x128", &traits442, "tcgen05.ld.sync.aligned.16x64b.x128$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x16", &traits443, "tcgen05.ld.sync.aligned.16x64b.x16$?1|.pack::16b).b32 {$d0@}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x2", &traits437, "tcgen05.ld.sync.aligned.16x64b.x2$?1|.pack::16b).b32 {$d02}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x32", &traits438, "tcgen05.ld.sync.aligned.16x64b.x32$?1|.pack::16b).b32 {$d0P}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x4", &traits439, "tcgen05.ld.sync.aligned.16x64b.x4$?1|.pack::16b).b32 {$d04}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x64", &traits440, "tcgen05.ld.sync.aligned.16x64b.x64$?1|.pack::16b).b32 {$d0p}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.16x64b.x8", &traits441, "tcgen05.ld.sync.aligned.16x64b.x8$?1|.pack::16b).b32 {$d08}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x1", &traits452, "tcgen05.ld.sync.aligned.32x32b.x1$?1|.pack::16b).b32 {$d01}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x128", &traits442, "tcgen05.ld.sync.aligned.32x32b.x128$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x16", &traits443, "tcgen05.ld.sync.aligned.32x32b.x16$?1|.pack::16b).b32 {$d0@}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x2", &traits437, "tcgen05.ld.sync.aligned.32x32b.x2$?1|.pack::16b).b32 {$d02}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x32", &traits438, "tcgen05.ld.sync.aligned.32x32b.x32$?1|.pack::16b).b32 {$d0P}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x4", &traits439, "tcgen05.ld.sync.aligned.32x32b.x4$?1|.pack::16b).b32 {$d04}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x64", &traits440, "tcgen05.ld.sync.aligned.32x32b.x64$?1|.pack::16b).b32 {$d0p}, $a0;"},
-	{"llvm.nvvm.tcgen05.ld.32x32b.x8", &traits441, "tcgen05.ld.sync.aligned.32x32b.x8$?1|.pack::16b).b32 {$d08}, $a0;"},
-	{"llvm.nvvm.tcgen05.mma.shared", &traits453, "tcgen05.mma.cta_group::$?61|2).kind::$?5f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.disable_output_lane.cg1", &traits454, "tcgen05.mma.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e54}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.disable_output_lane.cg2", &traits455, "tcgen05.mma.cta_group::2.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e58}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.mxf4.block_scale", &traits456, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.mxf4.block_scale.block32", &traits456, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.mxf4nvf4.block_scale.block16", &traits456, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.mxf4nvf4.block_scale.block32", &traits456, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.mxf8f6f4.block_scale", &traits456, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.mxf8f6f4.block_scale.block32", &traits456, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.shared.scale_d", &traits457, "tcgen05.mma.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.shared.scale_d.disable_output_lane.cg1", &traits458, "tcgen05.mma.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e64}, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.shared.scale_d.disable_output_lane.cg2", &traits459, "tcgen05.mma.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e68}, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared", &traits460, "tcgen05.mma.sp.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.disable_output_lane.cg1", &traits461, "tcgen05.mma.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e64}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.disable_output_lane.cg2", &traits462, "tcgen05.mma.sp.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e68}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4.block_scale", &traits463, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4.block_scale.block32", &traits463, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4nvf4.block_scale.block16", &traits463, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4nvf4.block_scale.block32", &traits463, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf8f6f4.block_scale", &traits464, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf8f6f4.block_scale.block32", &traits464, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.scale_d", &traits465, "tcgen05.mma.sp.cta_group::$?81|2).kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.scale_d.disable_output_lane.cg1", &traits466, "tcgen05.mma.sp.cta_group::1.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e74}, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.shared.scale_d.disable_output_lane.cg2", &traits467, "tcgen05.mma.sp.cta_group::2.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e78}, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor", &traits468, "tcgen05.mma.sp.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.ashift", &traits469, "tcgen05.mma.sp.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg1", &traits470, "tcgen05.mma.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e64}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg1.ashift", &traits471, "tcgen05.mma.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e64}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg2", &traits472, "tcgen05.mma.sp.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e68}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg2.ashift", &traits473, "tcgen05.mma.sp.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e68}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4.block_scale", &traits474, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4.block_scale.block32", &traits474, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4nvf4.block_scale.block16", &traits474, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4nvf4.block_scale.block32", &traits474, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf8f6f4.block_scale", &traits475, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf8f6f4.block_scale.block32", &traits475, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d", &traits476, "tcgen05.mma.sp.cta_group::$?81|2).kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.ashift", &traits477, "tcgen05.mma.sp.cta_group::$?81|2).kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg1", &traits478, "tcgen05.mma.sp.cta_group::1.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e74}, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg1.ashift", &traits479, "tcgen05.mma.sp.cta_group::1.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e74}, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg2", &traits480, "tcgen05.mma.sp.cta_group::2.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e78}, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg2.ashift", &traits481, "tcgen05.mma.sp.cta_group::2.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e78}, $r41, $i6;"},
-	{"llvm.nvvm.tcgen05.mma.tensor", &traits482, "tcgen05.mma.cta_group::$?61|2).kind::$?5f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.ashift", &traits483, "tcgen05.mma.cta_group::$?61|2).kind::$?5f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg1", &traits484, "tcgen05.mma.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e54}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg1.ashift", &traits485, "tcgen05.mma.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e54}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg2", &traits486, "tcgen05.mma.cta_group::2.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e58}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg2.ashift", &traits487, "tcgen05.mma.cta_group::2.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e58}, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.mxf4.block_scale", &traits488, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.mxf4.block_scale.block32", &traits488, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.mxf4nvf4.block_scale.block16", &traits488, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.mxf4nvf4.block_scale.block32", &traits488, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.mxf8f6f4.block_scale", &traits488, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.mxf8f6f4.block_scale.block32", &traits488, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.scale_d", &traits489, "tcgen05.mma.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.ashift", &traits490, "tcgen05.mma.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg1", &traits491, "tcgen05.mma.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e64}, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg1.ashift", &traits492, "tcgen05.mma.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e64}, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg2", &traits493, "tcgen05.mma.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e68}, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg2.ashift", &traits494, "tcgen05.mma.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e68}, $r41, $i5;"},
-	{"llvm.nvvm.tcgen05.mma.ws.shared", &traits495, "tcgen05.mma.ws.cta_group::1.kind::$?5f16|tf32|f8f6f4|i8).collector::b$i6::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.ws.shared.zero_col_mask", &traits496, "tcgen05.mma.ws.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41, $r51;"},
-	{"llvm.nvvm.tcgen05.mma.ws.sp.shared", &traits497, "tcgen05.mma.ws.sp.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.ws.sp.shared.zero_col_mask", &traits498, "tcgen05.mma.ws.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::b$i8::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41, $r61;"},
-	{"llvm.nvvm.tcgen05.mma.ws.sp.tensor", &traits499, "tcgen05.mma.ws.sp.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.ws.sp.tensor.zero_col_mask", &traits500, "tcgen05.mma.ws.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::b$i8::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41, $r61;"},
-	{"llvm.nvvm.tcgen05.mma.ws.tensor", &traits501, "tcgen05.mma.ws.cta_group::1.kind::$?5f16|tf32|f8f6f4|i8).collector::b$i6::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41;"},
-	{"llvm.nvvm.tcgen05.mma.ws.tensor.zero_col_mask", &traits502, "tcgen05.mma.ws.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41, $r51;"},
-	{"llvm.nvvm.tcgen05.relinq.alloc.permit.cg1", &traits436, "tcgen05.relinquish_alloc_permit.cta_group::1.sync.aligned;"},
-	{"llvm.nvvm.tcgen05.relinq.alloc.permit.cg2", &traits436, "tcgen05.relinquish_alloc_permit.cta_group::2.sync.aligned;"},
-	{"llvm.nvvm.tcgen05.shift.down.cg1", &traits503, "tcgen05.shift.cta_group::1.down $a0;"},
-	{"llvm.nvvm.tcgen05.shift.down.cg2", &traits503, "tcgen05.shift.cta_group::2.down $a0;"},
-	{"llvm.nvvm.tcgen05.st.16x128b.x1", &traits504, "tcgen05.st.sync.aligned.16x128b.x1$?2|.unpack::16b).b32 $a0, {$e12};"},
-	{"llvm.nvvm.tcgen05.st.16x128b.x16", &traits505, "tcgen05.st.sync.aligned.16x128b.x16$?2|.unpack::16b).b32 $a0, {$e1P};"},
-	{"llvm.nvvm.tcgen05.st.16x128b.x2", &traits506, "tcgen05.st.sync.aligned.16x128b.x2$?2|.unpack::16b).b32 $a0, {$e14};"},
-	{"llvm.nvvm.tcgen05.st.16x128b.x32", &traits507, "tcgen05.st.sync.aligned.16x128b.x32$?2|.unpack::16b).b32 $a0, {$e1p};"},
-	{"llvm.nvvm.tcgen05.st.16x128b.x4", &traits508, "tcgen05.st.sync.aligned.16x128b.x4$?2|.unpack::16b).b32 $a0, {$e18};"},
-	{"llvm.nvvm.tcgen05.st.16x128b.x64", &traits509, "tcgen05.st.sync.aligned.16x128b.x64$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
-	{"llvm.nvvm.tcgen05.st.16x128b.x8", &traits510, "tcgen05.st.sync.aligned.16x128b.x8$?2|.unpack::16b).b32 $a0, {$e1@};"},
-	{"llvm.nvvm.tcgen05.st.16x256b.x1", &traits506, "tcgen05.st.sync.aligned.16x256b.x1$?2|.unpack::16b).b32 $a0, {$e14};"},
-	{"llvm.nvvm.tcgen05.st.16x256b.x16", &traits507, "tcgen05.st.sync.aligned.16x256b.x16$?2|.unpack::16b).b32 $a0, {$e1p};"},
-	{"llvm.nvvm.tcgen05.st.16x256b.x2", &traits508, "tcgen05.st.sync.aligned.16x256b.x2$?2|.unpack::16b).b32 $a0, {$e18};"},
-	{"llvm.nvvm.tcgen05.st.16x256b.x32", &traits509, "tcgen05.st.sync.aligned.16x256b.x32$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
-	{"llvm.nvvm.tcgen05.st.16x256b.x4", &traits510, "tcgen05.st.sync.aligned.16x256b.x4$?2|.unpack::16b).b32 $a0, {$e1@};"},
-	{"llvm.nvvm.tcgen05.st.16x256b.x8", &traits505, "tcgen05.st.sync.aligned.16x256b.x8$?2|.unpack::16b).b32 $a0, {$e1P};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x1", &traits511, "tcgen05.st.sync.aligned.16x32bx2.x1$?3|.unpack::16b).b32 $a0, $i1, {$r21};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x128", &traits512, "tcgen05.st.sync.aligned.16x32bx2.x128$?3|.unpack::16b).b32 $a0, $i1, {$e2\xb0};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x16", &traits513, "tcgen05.st.sync.aligned.16x32bx2.x16$?3|.unpack::16b).b32 $a0, $i1, {$e2@};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x2", &traits514, "tcgen05.st.sync.aligned.16x32bx2.x2$?3|.unpack::16b).b32 $a0, $i1, {$e22};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x32", &traits515, "tcgen05.st.sync.aligned.16x32bx2.x32$?3|.unpack::16b).b32 $a0, $i1, {$e2P};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x4", &traits516, "tcgen05.st.sync.aligned.16x32bx2.x4$?3|.unpack::16b).b32 $a0, $i1, {$e24};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x64", &traits517, "tcgen05.st.sync.aligned.16x32bx2.x64$?3|.unpack::16b).b32 $a0, $i1, {$e2p};"},
-	{"llvm.nvvm.tcgen05.st.16x32bx2.x8", &traits518, "tcgen05.st.sync.aligned.16x32bx2.x8$?3|.unpack::16b).b32 $a0, $i1, {$e28};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x1", &traits519, "tcgen05.st.sync.aligned.16x64b.x1$?2|.unpack::16b).b32 $a0, {$r11};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x128", &traits509, "tcgen05.st.sync.aligned.16x64b.x128$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x16", &traits510, "tcgen05.st.sync.aligned.16x64b.x16$?2|.unpack::16b).b32 $a0, {$e1@};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x2", &traits504, "tcgen05.st.sync.aligned.16x64b.x2$?2|.unpack::16b).b32 $a0, {$e12};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x32", &traits505, "tcgen05.st.sync.aligned.16x64b.x32$?2|.unpack::16b).b32 $a0, {$e1P};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x4", &traits506, "tcgen05.st.sync.aligned.16x64b.x4$?2|.unpack::16b).b32 $a0, {$e14};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x64", &traits507, "tcgen05.st.sync.aligned.16x64b.x64$?2|.unpack::16b).b32 $a0, {$e1p};"},
-	{"llvm.nvvm.tcgen05.st.16x64b.x8", &traits508, "tcgen05.st.sync.aligned.16x64b.x8$?2|.unpack::16b).b32 $a0, {$e18};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x1", &traits519, "tcgen05.st.sync.aligned.32x32b.x1$?2|.unpack::16b).b32 $a0, {$r11};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x128", &traits509, "tcgen05.st.sync.aligned.32x32b.x128$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x16", &traits510, "tcgen05.st.sync.aligned.32x32b.x16$?2|.unpack::16b).b32 $a0, {$e1@};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x2", &traits504, "tcgen05.st.sync.aligned.32x32b.x2$?2|.unpack::16b).b32 $a0, {$e12};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x32", &traits505, "tcgen05.st.sync.aligned.32x32b.x32$?2|.unpack::16b).b32 $a0, {$e1P};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x4", &traits506, "tcgen05.st.sync.aligned.32x32b.x4$?2|.unpack::16b).b32 $a0, {$e14};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x64", &traits507, "tcgen05.st.sync.aligned.32x32b.x64$?2|.unpack::16b).b32 $a0, {$e1p};"},
-	{"llvm.nvvm.tcgen05.st.32x32b.x8", &traits508, "tcgen05.st.sync.aligned.32x32b.x8$?2|.unpack::16b).b32 $a0, {$e18};"},
-	{"llvm.nvvm.tcgen05.wait.ld", &traits436, "tcgen05.wait::ld.sync.aligned;"},
-	{"llvm.nvvm.tcgen05.wait.st", &traits436, "tcgen05.wait::st.sync.aligned;"},
-	{"llvm.nvvm.tensormap.replace.box.dim", &traits520, "tensormap.replace.tile.box_dim.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.box.dim", &traits521, "tensormap.replace.tile.box_dim.global.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.box.dim", &traits522, "tensormap.replace.tile.box_dim.shared::cta.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.element.stride", &traits520, "tensormap.replace.tile.element_stride.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.element.stride", &traits521, "tensormap.replace.tile.element_stride.global.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.element.stride", &traits522, "tensormap.replace.tile.element_stride.shared::cta.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.elemtype", &traits523, "tensormap.replace.tile.elemtype.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.elemtype", &traits524, "tensormap.replace.tile.elemtype.global.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.elemtype", &traits525, "tensormap.replace.tile.elemtype.shared::cta.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.fill.mode", &traits526, "tensormap.replace.tile.fill_mode.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.fill.mode", &traits527, "tensormap.replace.tile.fill_mode.global.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.fill.mode", &traits528, "tensormap.replace.tile.fill_mode.shared::cta.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.global.address", &traits529, "tensormap.replace.tile.global_address.b1024.b64 $a0, $v11;"},
-	{"llvm.nvvm.tensormap.replace.global.address", &traits530, "tensormap.replace.tile.global_address.global.b1024.b64 $a0, $v11;"},
-	{"llvm.nvvm.tensormap.replace.global.address", &traits531, "tensormap.replace.tile.global_address.shared::cta.b1024.b64 $a0, $v11;"},
-	{"llvm.nvvm.tensormap.replace.global.dim", &traits520, "tensormap.replace.tile.global_dim.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.global.dim", &traits521, "tensormap.replace.tile.global_dim.global.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.global.dim", &traits522, "tensormap.replace.tile.global_dim.shared::cta.b1024.b32 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.global.stride", &traits532, "tensormap.replace.tile.global_stride.b1024.b64 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.global.stride", &traits533, "tensormap.replace.tile.global_stride.global.b1024.b64 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.global.stride", &traits534, "tensormap.replace.tile.global_stride.shared::cta.b1024.b64 $a0, $i1, $v21;"},
-	{"llvm.nvvm.tensormap.replace.interleave.layout", &traits535, "tensormap.replace.tile.interleave_layout.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.interleave.layout", &traits536, "tensormap.replace.tile.interleave_layout.global.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.interleave.layout", &traits537, "tensormap.replace.tile.interleave_layout.shared::cta.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.rank", &traits538, "tensormap.replace.tile.rank.b1024.b32 $a0, $v11;"},
-	{"llvm.nvvm.tensormap.replace.rank", &traits539, "tensormap.replace.tile.rank.global.b1024.b32 $a0, $v11;"},
-	{"llvm.nvvm.tensormap.replace.rank", &traits540, "tensormap.replace.tile.rank.shared::cta.b1024.b32 $a0, $v11;"},
-	{"llvm.nvvm.tensormap.replace.swizzle.atomicity", &traits541, "tensormap.replace.tile.swizzle_atomicity.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.swizzle.atomicity", &traits542, "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.swizzle.atomicity", &traits543, "tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.swizzle.mode", &traits544, "tensormap.replace.tile.swizzle_mode.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.swizzle.mode", &traits545, "tensormap.replace.tile.swizzle_mode.global.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tensormap.replace.swizzle.mode", &traits546, "tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 $a0, $i1;"},
-	{"llvm.nvvm.tex.1d.array.grad.v4f32.f32", &traits547, "tex.grad.a1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], {$r41}, {$r51};"},
-	{"llvm.nvvm.tex.1d.array.grad.v4s32.f32", &traits548, "tex.grad.a1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], {$r41}, {$r51};"},
-	{"llvm.nvvm.tex.1d.array.grad.v4u32.f32", &traits548, "tex.grad.a1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], {$r41}, {$r51};"},
-	{"llvm.nvvm.tex.1d.array.level.v4f32.f32", &traits549, "tex.level.a1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], $r41;"},
-	{"llvm.nvvm.tex.1d.array.level.v4s32.f32", &traits550, "tex.level.a1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], $r41;"},
-	{"llvm.nvvm.tex.1d.array.level.v4u32.f32", &traits550, "tex.level.a1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], $r41;"},
-	{"llvm.nvvm.tex.1d.array.v4f32.f32", &traits551, "tex.a1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
-	{"llvm.nvvm.tex.1d.array.v4f32.s32", &traits552, "tex.a1d.v4.f32.s32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
-	{"llvm.nvvm.tex.1d.array.v4s32.f32", &traits553, "tex.a1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
-	{"llvm.nvvm.tex.1d.array.v4s32.s32", &traits554, "tex.a1d.v4.s32.s32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
-	{"llvm.nvvm.tex.1d.array.v4u32.f32", &traits553, "tex.a1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
-	{"llvm.nvvm.tex.1d.array.v4u32.s32", &traits554, "tex.a1d.v4.u32.s32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
-	{"llvm.nvvm.tex.1d.grad.v4f32.f32", &traits555, "tex.grad.1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21}], {$r31}, {$r41};"},
-	{"llvm.nvvm.tex.1d.grad.v4s32.f32", &traits556, "tex.grad.1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21}], {$r31}, {$r41};"},
-	{"llvm.nvvm.tex.1d.grad.v4u32.f32", &traits556, "tex.grad.1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21}], {$r31}, {$r41};"},
-	{"llvm.nvvm.tex.1d.level.v4f32.f32", &traits557, "tex.level.1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21}], $r31;"},
-	{"llvm.nvvm.tex.1d.level.v4s32.f32", &traits558, "tex.level.1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21}], $r31;"},
-	{"llvm.nvvm.tex.1d.level.v4u32.f32", &traits558, "tex.level.1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21}], $r31;"},
-	{"llvm.nvvm.tex.1d.v4f32.f32", &traits559, "tex.1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21}];"},
-	{"llvm.nvvm.tex.1d.v4f32.s32", &traits560, "tex.1d.v4.f32.s32 {$d04}, [$r01, $r11, {$r21}];"},
-	{"llvm.nvvm.tex.1d.v4s32.f32", &traits561, "tex.1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21}];"},
-	{"llvm.nvvm.tex.1d.v4s32.s32", &traits562, "tex.1d.v4.s32.s32 {$d04}, [$r01, $r11, {$r21}];"},
-	{"llvm.nvvm.tex.1d.v4u32.f32", &traits561, "tex.1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21}];"},
-	{"llvm.nvvm.tex.1d.v4u32.s32", &traits562, "tex.1d.v4.u32.s32 {$d04}, [$r01, $r11, {$r21}];"},
-	{"llvm.nvvm.tex.2d.array.grad.v4f32.f32", &traits563, "tex.grad.a2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], {$r52}, {$r72};"},
-	{"llvm.nvvm.tex.2d.array.grad.v4s32.f32", &traits564, "tex.grad.a2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], {$r52}, {$r72};"},
-	{"llvm.nvvm.tex.2d.array.grad.v4u32.f32", &traits564, "tex.grad.a2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], {$r52}, {$r72};"},
-	{"llvm.nvvm.tex.2d.array.level.v4f32.f32", &traits547, "tex.level.a2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], $r51;"},
-	{"llvm.nvvm.tex.2d.array.level.v4s32.f32", &traits548, "tex.level.a2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], $r51;"},
-	{"llvm.nvvm.tex.2d.array.level.v4u32.f32", &traits548, "tex.level.a2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], $r51;"},
-	{"llvm.nvvm.tex.2d.array.v4f32.f32", &traits549, "tex.a2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
-	{"llvm.nvvm.tex.2d.array.v4f32.s32", &traits565, "tex.a2d.v4.f32.s32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
-	{"llvm.nvvm.tex.2d.array.v4s32.f32", &traits550, "tex.a2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
-	{"llvm.nvvm.tex.2d.array.v4s32.s32", &traits566, "tex.a2d.v4.s32.s32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
-	{"llvm.nvvm.tex.2d.array.v4u32.f32", &traits550, "tex.a2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
-	{"llvm.nvvm.tex.2d.array.v4u32.s32", &traits566, "tex.a2d.v4.u32.s32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
-	{"llvm.nvvm.tex.2d.grad.v4f32.f32", &traits567, "tex.grad.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}], {$r42}, {$r62};"},
-	{"llvm.nvvm.tex.2d.grad.v4s32.f32", &traits568, "tex.grad.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}], {$r42}, {$r62};"},
-	{"llvm.nvvm.tex.2d.grad.v4u32.f32", &traits568, "tex.grad.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}], {$r42}, {$r62};"},
-	{"llvm.nvvm.tex.2d.level.v4f32.f32", &traits555, "tex.level.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}], $r41;"},
-	{"llvm.nvvm.tex.2d.level.v4s32.f32", &traits556, "tex.level.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}], $r41;"},
-	{"llvm.nvvm.tex.2d.level.v4u32.f32", &traits556, "tex.level.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}], $r41;"},
-	{"llvm.nvvm.tex.2d.v4f32.f32", &traits557, "tex.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tex.2d.v4f32.s32", &traits552, "tex.2d.v4.f32.s32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tex.2d.v4s32.f32", &traits558, "tex.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tex.2d.v4s32.s32", &traits554, "tex.2d.v4.s32.s32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tex.2d.v4u32.f32", &traits558, "tex.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tex.2d.v4u32.s32", &traits554, "tex.2d.v4.u32.s32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tex.3d.grad.v4f32.f32", &traits569, "tex.grad.3d.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], {$r53, $r71}, {$r83, $r:1};"},
-	{"llvm.nvvm.tex.3d.grad.v4s32.f32", &traits570, "tex.grad.3d.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], {$r53, $r71}, {$r83, $r:1};"},
-	{"llvm.nvvm.tex.3d.grad.v4u32.f32", &traits570, "tex.grad.3d.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], {$r53, $r71}, {$r83, $r:1};"},
-	{"llvm.nvvm.tex.3d.level.v4f32.f32", &traits571, "tex.level.3d.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
-	{"llvm.nvvm.tex.3d.level.v4s32.f32", &traits572, "tex.level.3d.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
-	{"llvm.nvvm.tex.3d.level.v4u32.f32", &traits572, "tex.level.3d.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
-	{"llvm.nvvm.tex.3d.v4f32.f32", &traits555, "tex.3d.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.3d.v4f32.s32", &traits565, "tex.3d.v4.f32.s32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.3d.v4s32.f32", &traits556, "tex.3d.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.3d.v4s32.s32", &traits566, "tex.3d.v4.s32.s32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.3d.v4u32.f32", &traits556, "tex.3d.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.3d.v4u32.s32", &traits566, "tex.3d.v4.u32.s32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.cube.array.level.v4f32.f32", &traits573, "tex.level.acube.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r33}], $r61;"},
-	{"llvm.nvvm.tex.cube.array.level.v4s32.f32", &traits574, "tex.level.acube.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r33}], $r61;"},
-	{"llvm.nvvm.tex.cube.array.level.v4u32.f32", &traits574, "tex.level.acube.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r33}], $r61;"},
-	{"llvm.nvvm.tex.cube.array.v4f32.f32", &traits547, "tex.acube.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r33}];"},
-	{"llvm.nvvm.tex.cube.array.v4s32.f32", &traits548, "tex.acube.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r33}];"},
-	{"llvm.nvvm.tex.cube.array.v4u32.f32", &traits548, "tex.acube.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r33}];"},
-	{"llvm.nvvm.tex.cube.level.v4f32.f32", &traits571, "tex.level.cube.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
-	{"llvm.nvvm.tex.cube.level.v4s32.f32", &traits572, "tex.level.cube.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
-	{"llvm.nvvm.tex.cube.level.v4u32.f32", &traits572, "tex.level.cube.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
-	{"llvm.nvvm.tex.cube.v4f32.f32", &traits555, "tex.cube.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.cube.v4s32.f32", &traits556, "tex.cube.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.cube.v4u32.f32", &traits556, "tex.cube.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
-	{"llvm.nvvm.tex.unified.1d.array.grad.v4f32.f32", &traits575, "tex.grad.a1d.v4.f32.f32 {$d04}, [$r01, {$r11, $r21}], {$r31}, {$r41};"},
-	{"llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32", &traits576, "tex.grad.a1d.v4.s32.f32 {$d04}, [$r01, {$r11, $r21}], {$r31}, {$r41};"},
-	{"llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32", &traits576, "tex.grad.a1d.v4.u32.f32 {$d04}, [$r01, {$r11, $r21}], {$r31}, {$r41};"},
-	{"llvm.nvvm.tex.unified.1d.array.level.v4f32.f32", &traits577, "tex.level.a1d.v4.f32.f32 {$d04}, [$r01, {$r11, $r21}], $r31;"},
-	{"llvm.nvvm.tex.unified.1d.array.level.v4s32.f32", &traits578, "tex.level.a1d.v4.s32.f32 {$d04}, [$r01, {$r11, $r21}], $r31;"},
-	{"llvm.nvvm.tex.unified.1d.array.level.v4u32.f32", &traits578, "tex.level.a1d.v4.u32.f32 {$d04}, [$r01, {$r11, $r21}], $r31;"},
-	{"llvm.nvvm.tex.unified.1d.array.v4f32.f32", &traits579, "tex.a1d.v4.f32.f32 {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.tex.unified.1d.array.v4f32.s32", &traits580, "tex.a1d.v4.f32.s32 {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.tex.unified.1d.array.v4s32.f32", &traits581, "tex.a1d.v4.s32.f32 {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.tex.unified.1d.array.v4s32.s32", &traits582, "tex.a1d.v4.s32.s32 {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.tex.unified.1d.array.v4u32.f32", &traits581, "tex.a1d.v4.u32.f32 {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.tex.unified.1d.array.v4u32.s32", &traits582, "tex.a1d.v4.u32.s32 {$d04}, [$r01, {$r11, $r21}];"},
-	{"llvm.nvvm.tex.unified.1d.grad.v4f32.f32", &traits583, "tex.grad.1d.v4.f32.f32 {$d04}, [$r01, {$r11}], {$r21}, {$r31};"},
-	{"llvm.nvvm.tex.unified.1d.grad.v4s32.f32", &traits584, "tex.grad.1d.v4.s32.f32 {$d04}, [$r01, {$r11}], {$r21}, {$r31};"},
-	{"llvm.nvvm.tex.unified.1d.grad.v4u32.f32", &traits584, "tex.grad.1d.v4.u32.f32 {$d04}, [$r01, {$r11}], {$r21}, {$r31};"},
-	{"llvm.nvvm.tex.unified.1d.level.v4f32.f32", &traits585, "tex.level.1d.v4.f32.f32 {$d04}, [$r01, {$r11}], $r21;"},
-	{"llvm.nvvm.tex.unified.1d.level.v4s32.f32", &traits586, "tex.level.1d.v4.s32.f32 {$d04}, [$r01, {$r11}], $r21;"},
-	{"llvm.nvvm.tex.unified.1d.level.v4u32.f32", &traits586, "tex.level.1d.v4.u32.f32 {$d04}, [$r01, {$r11}], $r21;"},
-	{"llvm.nvvm.tex.unified.1d.v4f32.f32", &traits587, "tex.1d.v4.f32.f32 {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.tex.unified.1d.v4f32.s32", &traits588, "tex.1d.v4.f32.s32 {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.tex.unified.1d.v4s32.f32", &traits589, "tex.1d.v4.s32.f32 {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.tex.unified.1d.v4s32.s32", &traits590, "tex.1d.v4.s32.s32 {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.tex.unified.1d.v4u32.f32", &traits589, "tex.1d.v4.u32.f32 {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.tex.unified.1d.v4u32.s32", &traits590, "tex.1d.v4.u32.s32 {$d04}, [$r01, {$r11}];"},
-	{"llvm.nvvm.tex.unified.2d.array.grad.v4f32.f32", &traits591, "tex.grad.a2d.v4.f32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], {$r42}, {$r62};"},
-	{"llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32", &traits592, "tex.grad.a2d.v4.s32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], {$r42}, {$r62};"},
-	{"llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32", &traits592, "tex.grad.a2d.v4.u32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], {$r42}, {$r62};"},
-	{"llvm.nvvm.tex.unified.2d.array.level.v4f32.f32", &traits575, "tex.level.a2d.v4.f32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.2d.array.level.v4s32.f32", &traits576, "tex.level.a2d.v4.s32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.2d.array.level.v4u32.f32", &traits576, "tex.level.a2d.v4.u32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.2d.array.v4f32.f32", &traits577, "tex.a2d.v4.f32.f32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.tex.unified.2d.array.v4f32.s32", &traits593, "tex.a2d.v4.f32.s32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.tex.unified.2d.array.v4s32.f32", &traits578, "tex.a2d.v4.s32.f32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.tex.unified.2d.array.v4s32.s32", &traits594, "tex.a2d.v4.s32.s32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.tex.unified.2d.array.v4u32.f32", &traits578, "tex.a2d.v4.u32.f32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.tex.unified.2d.array.v4u32.s32", &traits594, "tex.a2d.v4.u32.s32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
-	{"llvm.nvvm.tex.unified.2d.grad.v4f32.f32", &traits595, "tex.grad.2d.v4.f32.f32 {$d04}, [$r01, {$r12}], {$r32}, {$r52};"},
-	{"llvm.nvvm.tex.unified.2d.grad.v4s32.f32", &traits596, "tex.grad.2d.v4.s32.f32 {$d04}, [$r01, {$r12}], {$r32}, {$r52};"},
-	{"llvm.nvvm.tex.unified.2d.grad.v4u32.f32", &traits596, "tex.grad.2d.v4.u32.f32 {$d04}, [$r01, {$r12}], {$r32}, {$r52};"},
-	{"llvm.nvvm.tex.unified.2d.level.v4f32.f32", &traits583, "tex.level.2d.v4.f32.f32 {$d04}, [$r01, {$r12}], $r31;"},
-	{"llvm.nvvm.tex.unified.2d.level.v4s32.f32", &traits584, "tex.level.2d.v4.s32.f32 {$d04}, [$r01, {$r12}], $r31;"},
-	{"llvm.nvvm.tex.unified.2d.level.v4u32.f32", &traits584, "tex.level.2d.v4.u32.f32 {$d04}, [$r01, {$r12}], $r31;"},
-	{"llvm.nvvm.tex.unified.2d.v4f32.f32", &traits585, "tex.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tex.unified.2d.v4f32.s32", &traits580, "tex.2d.v4.f32.s32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tex.unified.2d.v4s32.f32", &traits586, "tex.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tex.unified.2d.v4s32.s32", &traits582, "tex.2d.v4.s32.s32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tex.unified.2d.v4u32.f32", &traits586, "tex.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tex.unified.2d.v4u32.s32", &traits582, "tex.2d.v4.u32.s32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tex.unified.3d.grad.v4f32.f32", &traits597, "tex.grad.3d.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
-	{"llvm.nvvm.tex.unified.3d.grad.v4s32.f32", &traits598, "tex.grad.3d.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
-	{"llvm.nvvm.tex.unified.3d.grad.v4u32.f32", &traits598, "tex.grad.3d.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
-	{"llvm.nvvm.tex.unified.3d.level.v4f32.f32", &traits599, "tex.level.3d.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.3d.level.v4s32.f32", &traits600, "tex.level.3d.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.3d.level.v4u32.f32", &traits600, "tex.level.3d.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.3d.v4f32.f32", &traits583, "tex.3d.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.3d.v4f32.s32", &traits593, "tex.3d.v4.f32.s32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.3d.v4s32.f32", &traits584, "tex.3d.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.3d.v4s32.s32", &traits594, "tex.3d.v4.s32.s32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.3d.v4u32.f32", &traits584, "tex.3d.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.3d.v4u32.s32", &traits594, "tex.3d.v4.u32.s32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.cube.array.grad.v4f32.f32", &traits601, "tex.grad.acube.v4.f32.f32 {$d04}, [$r01, {$r11, $r23}], {$r53, $r71}, {$r83, $r:1};"},
-	{"llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32", &traits602, "tex.grad.acube.v4.s32.f32 {$d04}, [$r01, {$r11, $r23}], {$r53, $r71}, {$r83, $r:1};"},
-	{"llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32", &traits602, "tex.grad.acube.v4.u32.f32 {$d04}, [$r01, {$r11, $r23}], {$r53, $r71}, {$r83, $r:1};"},
-	{"llvm.nvvm.tex.unified.cube.array.level.v4f32.f32", &traits603, "tex.level.acube.v4.f32.f32 {$d04}, [$r01, {$r11, $r23}], $r51;"},
-	{"llvm.nvvm.tex.unified.cube.array.level.v4s32.f32", &traits604, "tex.level.acube.v4.s32.f32 {$d04}, [$r01, {$r11, $r23}], $r51;"},
-	{"llvm.nvvm.tex.unified.cube.array.level.v4u32.f32", &traits604, "tex.level.acube.v4.u32.f32 {$d04}, [$r01, {$r11, $r23}], $r51;"},
-	{"llvm.nvvm.tex.unified.cube.array.v4f32.f32", &traits575, "tex.acube.v4.f32.f32 {$d04}, [$r01, {$r11, $r23}];"},
-	{"llvm.nvvm.tex.unified.cube.array.v4s32.f32", &traits576, "tex.acube.v4.s32.f32 {$d04}, [$r01, {$r11, $r23}];"},
-	{"llvm.nvvm.tex.unified.cube.array.v4u32.f32", &traits576, "tex.acube.v4.u32.f32 {$d04}, [$r01, {$r11, $r23}];"},
-	{"llvm.nvvm.tex.unified.cube.grad.v4f32.f32", &traits605, "tex.grad.cube.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
-	{"llvm.nvvm.tex.unified.cube.grad.v4s32.f32", &traits606, "tex.grad.cube.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
-	{"llvm.nvvm.tex.unified.cube.grad.v4u32.f32", &traits606, "tex.grad.cube.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
-	{"llvm.nvvm.tex.unified.cube.level.v4f32.f32", &traits599, "tex.level.cube.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.cube.level.v4s32.f32", &traits600, "tex.level.cube.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.cube.level.v4u32.f32", &traits600, "tex.level.cube.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
-	{"llvm.nvvm.tex.unified.cube.v4f32.f32", &traits583, "tex.cube.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.cube.v4s32.f32", &traits584, "tex.cube.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.tex.unified.cube.v4u32.f32", &traits584, "tex.cube.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}];"},
-	{"llvm.nvvm.texsurf.handle", &traits607, ""},
-	{"llvm.nvvm.texsurf.handle.internal", &traits608, ""},
-	{"llvm.nvvm.tld4.a.2d.v4f32.f32", &traits557, "tld4.a.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.a.2d.v4s32.f32", &traits558, "tld4.a.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.a.2d.v4u32.f32", &traits558, "tld4.a.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.b.2d.v4f32.f32", &traits557, "tld4.b.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.b.2d.v4s32.f32", &traits558, "tld4.b.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.b.2d.v4u32.f32", &traits558, "tld4.b.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.g.2d.v4f32.f32", &traits557, "tld4.g.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.g.2d.v4s32.f32", &traits558, "tld4.g.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.g.2d.v4u32.f32", &traits558, "tld4.g.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.r.2d.v4f32.f32", &traits557, "tld4.r.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.r.2d.v4s32.f32", &traits558, "tld4.r.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.r.2d.v4u32.f32", &traits558, "tld4.r.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
-	{"llvm.nvvm.tld4.unified.a.2d.v4f32.f32", &traits585, "tld4.a.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.a.2d.v4s32.f32", &traits586, "tld4.a.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.a.2d.v4u32.f32", &traits586, "tld4.a.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.b.2d.v4f32.f32", &traits585, "tld4.b.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.b.2d.v4s32.f32", &traits586, "tld4.b.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.b.2d.v4u32.f32", &traits586, "tld4.b.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.g.2d.v4f32.f32", &traits585, "tld4.g.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.g.2d.v4s32.f32", &traits586, "tld4.g.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.g.2d.v4u32.f32", &traits586, "tld4.g.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.r.2d.v4f32.f32", &traits585, "tld4.r.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.r.2d.v4s32.f32", &traits586, "tld4.r.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
-	{"llvm.nvvm.tld4.unified.r.2d.v4u32.f32", &traits586, "tld4.r.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.st.bulk", &traits372, "st.bulk $a0, $r11, $i2;"},
+	{"llvm.nvvm.st.bulk.shared.cta", &traits373, "st.bulk.shared::cta $a0, $r11, $i2;"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m16n8.x1.trans.b8", &traits374, "stmatrix.sync.aligned.m16n8.x1.trans$s0.b8 $a0, {$r11};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m16n8.x2.trans.b8", &traits375, "stmatrix.sync.aligned.m16n8.x2.trans$s0.b8 $a0, {$r12};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m16n8.x4.trans.b8", &traits376, "stmatrix.sync.aligned.m16n8.x4.trans$s0.b8 $a0, {$r14};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x1.b16", &traits377, "stmatrix.sync.aligned.m8n8.x1$s0.b16 $a0, {$r11};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x1.trans.b16", &traits377, "stmatrix.sync.aligned.m8n8.x1.trans$s0.b16 $a0, {$r11};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x2.b16", &traits378, "stmatrix.sync.aligned.m8n8.x2$s0.b16 $a0, {$r12};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x2.trans.b16", &traits378, "stmatrix.sync.aligned.m8n8.x2.trans$s0.b16 $a0, {$r12};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x4.b16", &traits379, "stmatrix.sync.aligned.m8n8.x4$s0.b16 $a0, {$r14};"},
+	{"llvm.nvvm.stmatrix.sync.aligned.m8n8.x4.trans.b16", &traits379, "stmatrix.sync.aligned.m8n8.x4.trans$s0.b16 $a0, {$r14};"},
+	{"llvm.nvvm.suld.1d.array.i16.clamp", &traits380, "suld.b.a1d.b16.clamp {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i16.trap", &traits380, "suld.b.a1d.b16.trap {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i16.zero", &traits380, "suld.b.a1d.b16.zero {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i32.clamp", &traits381, "suld.b.a1d.b32.clamp {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i32.trap", &traits381, "suld.b.a1d.b32.trap {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i32.zero", &traits381, "suld.b.a1d.b32.zero {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i64.clamp", &traits382, "suld.b.a1d.b64.clamp {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i64.trap", &traits382, "suld.b.a1d.b64.trap {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i64.zero", &traits382, "suld.b.a1d.b64.zero {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i8.clamp", &traits380, "suld.b.a1d.b8.clamp {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i8.trap", &traits380, "suld.b.a1d.b8.trap {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.i8.zero", &traits380, "suld.b.a1d.b8.zero {$d01}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i16.clamp", &traits383, "suld.b.a1d.v2.b16.clamp {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i16.trap", &traits383, "suld.b.a1d.v2.b16.trap {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i16.zero", &traits383, "suld.b.a1d.v2.b16.zero {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i32.clamp", &traits384, "suld.b.a1d.v2.b32.clamp {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i32.trap", &traits384, "suld.b.a1d.v2.b32.trap {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i32.zero", &traits384, "suld.b.a1d.v2.b32.zero {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i64.clamp", &traits385, "suld.b.a1d.v2.b64.clamp {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i64.trap", &traits385, "suld.b.a1d.v2.b64.trap {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i64.zero", &traits385, "suld.b.a1d.v2.b64.zero {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i8.clamp", &traits383, "suld.b.a1d.v2.b8.clamp {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i8.trap", &traits383, "suld.b.a1d.v2.b8.trap {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v2i8.zero", &traits383, "suld.b.a1d.v2.b8.zero {$d02}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i16.clamp", &traits386, "suld.b.a1d.v4.b16.clamp {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i16.trap", &traits386, "suld.b.a1d.v4.b16.trap {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i16.zero", &traits386, "suld.b.a1d.v4.b16.zero {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i32.clamp", &traits387, "suld.b.a1d.v4.b32.clamp {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i32.trap", &traits387, "suld.b.a1d.v4.b32.trap {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i32.zero", &traits387, "suld.b.a1d.v4.b32.zero {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i8.clamp", &traits386, "suld.b.a1d.v4.b8.clamp {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i8.trap", &traits386, "suld.b.a1d.v4.b8.trap {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.array.v4i8.zero", &traits386, "suld.b.a1d.v4.b8.zero {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.suld.1d.i16.clamp", &traits388, "suld.b.1d.b16.clamp {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i16.trap", &traits388, "suld.b.1d.b16.trap {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i16.zero", &traits388, "suld.b.1d.b16.zero {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i32.clamp", &traits389, "suld.b.1d.b32.clamp {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i32.trap", &traits389, "suld.b.1d.b32.trap {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i32.zero", &traits389, "suld.b.1d.b32.zero {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i64.clamp", &traits390, "suld.b.1d.b64.clamp {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i64.trap", &traits390, "suld.b.1d.b64.trap {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i64.zero", &traits390, "suld.b.1d.b64.zero {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i8.clamp", &traits388, "suld.b.1d.b8.clamp {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i8.trap", &traits388, "suld.b.1d.b8.trap {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.i8.zero", &traits388, "suld.b.1d.b8.zero {$d01}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i16.clamp", &traits391, "suld.b.1d.v2.b16.clamp {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i16.trap", &traits391, "suld.b.1d.v2.b16.trap {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i16.zero", &traits391, "suld.b.1d.v2.b16.zero {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i32.clamp", &traits392, "suld.b.1d.v2.b32.clamp {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i32.trap", &traits392, "suld.b.1d.v2.b32.trap {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i32.zero", &traits392, "suld.b.1d.v2.b32.zero {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i64.clamp", &traits393, "suld.b.1d.v2.b64.clamp {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i64.trap", &traits393, "suld.b.1d.v2.b64.trap {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i64.zero", &traits393, "suld.b.1d.v2.b64.zero {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i8.clamp", &traits391, "suld.b.1d.v2.b8.clamp {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i8.trap", &traits391, "suld.b.1d.v2.b8.trap {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v2i8.zero", &traits391, "suld.b.1d.v2.b8.zero {$d02}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i16.clamp", &traits394, "suld.b.1d.v4.b16.clamp {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i16.trap", &traits394, "suld.b.1d.v4.b16.trap {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i16.zero", &traits394, "suld.b.1d.v4.b16.zero {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i32.clamp", &traits395, "suld.b.1d.v4.b32.clamp {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i32.trap", &traits395, "suld.b.1d.v4.b32.trap {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i32.zero", &traits395, "suld.b.1d.v4.b32.zero {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i8.clamp", &traits394, "suld.b.1d.v4.b8.clamp {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i8.trap", &traits394, "suld.b.1d.v4.b8.trap {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.1d.v4i8.zero", &traits394, "suld.b.1d.v4.b8.zero {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.suld.2d.array.i16.clamp", &traits396, "suld.b.a2d.b16.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i16.trap", &traits396, "suld.b.a2d.b16.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i16.zero", &traits396, "suld.b.a2d.b16.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i32.clamp", &traits397, "suld.b.a2d.b32.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i32.trap", &traits397, "suld.b.a2d.b32.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i32.zero", &traits397, "suld.b.a2d.b32.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i64.clamp", &traits398, "suld.b.a2d.b64.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i64.trap", &traits398, "suld.b.a2d.b64.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i64.zero", &traits398, "suld.b.a2d.b64.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i8.clamp", &traits396, "suld.b.a2d.b8.clamp {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i8.trap", &traits396, "suld.b.a2d.b8.trap {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.i8.zero", &traits396, "suld.b.a2d.b8.zero {$d01}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i16.clamp", &traits399, "suld.b.a2d.v2.b16.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i16.trap", &traits399, "suld.b.a2d.v2.b16.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i16.zero", &traits399, "suld.b.a2d.v2.b16.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i32.clamp", &traits400, "suld.b.a2d.v2.b32.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i32.trap", &traits400, "suld.b.a2d.v2.b32.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i32.zero", &traits400, "suld.b.a2d.v2.b32.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i64.clamp", &traits401, "suld.b.a2d.v2.b64.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i64.trap", &traits401, "suld.b.a2d.v2.b64.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i64.zero", &traits401, "suld.b.a2d.v2.b64.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i8.clamp", &traits399, "suld.b.a2d.v2.b8.clamp {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i8.trap", &traits399, "suld.b.a2d.v2.b8.trap {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v2i8.zero", &traits399, "suld.b.a2d.v2.b8.zero {$d02}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i16.clamp", &traits402, "suld.b.a2d.v4.b16.clamp {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i16.trap", &traits402, "suld.b.a2d.v4.b16.trap {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i16.zero", &traits402, "suld.b.a2d.v4.b16.zero {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i32.clamp", &traits403, "suld.b.a2d.v4.b32.clamp {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i32.trap", &traits403, "suld.b.a2d.v4.b32.trap {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i32.zero", &traits403, "suld.b.a2d.v4.b32.zero {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i8.clamp", &traits402, "suld.b.a2d.v4.b8.clamp {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i8.trap", &traits402, "suld.b.a2d.v4.b8.trap {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.array.v4i8.zero", &traits402, "suld.b.a2d.v4.b8.zero {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.suld.2d.i16.clamp", &traits380, "suld.b.2d.b16.clamp {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i16.trap", &traits380, "suld.b.2d.b16.trap {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i16.zero", &traits380, "suld.b.2d.b16.zero {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i32.clamp", &traits381, "suld.b.2d.b32.clamp {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i32.trap", &traits381, "suld.b.2d.b32.trap {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i32.zero", &traits381, "suld.b.2d.b32.zero {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i64.clamp", &traits382, "suld.b.2d.b64.clamp {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i64.trap", &traits382, "suld.b.2d.b64.trap {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i64.zero", &traits382, "suld.b.2d.b64.zero {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i8.clamp", &traits380, "suld.b.2d.b8.clamp {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i8.trap", &traits380, "suld.b.2d.b8.trap {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.i8.zero", &traits380, "suld.b.2d.b8.zero {$d01}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i16.clamp", &traits383, "suld.b.2d.v2.b16.clamp {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i16.trap", &traits383, "suld.b.2d.v2.b16.trap {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i16.zero", &traits383, "suld.b.2d.v2.b16.zero {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i32.clamp", &traits384, "suld.b.2d.v2.b32.clamp {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i32.trap", &traits384, "suld.b.2d.v2.b32.trap {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i32.zero", &traits384, "suld.b.2d.v2.b32.zero {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i64.clamp", &traits385, "suld.b.2d.v2.b64.clamp {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i64.trap", &traits385, "suld.b.2d.v2.b64.trap {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i64.zero", &traits385, "suld.b.2d.v2.b64.zero {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i8.clamp", &traits383, "suld.b.2d.v2.b8.clamp {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i8.trap", &traits383, "suld.b.2d.v2.b8.trap {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v2i8.zero", &traits383, "suld.b.2d.v2.b8.zero {$d02}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i16.clamp", &traits386, "suld.b.2d.v4.b16.clamp {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i16.trap", &traits386, "suld.b.2d.v4.b16.trap {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i16.zero", &traits386, "suld.b.2d.v4.b16.zero {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i32.clamp", &traits387, "suld.b.2d.v4.b32.clamp {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i32.trap", &traits387, "suld.b.2d.v4.b32.trap {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i32.zero", &traits387, "suld.b.2d.v4.b32.zero {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i8.clamp", &traits386, "suld.b.2d.v4.b8.clamp {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i8.trap", &traits386, "suld.b.2d.v4.b8.trap {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.2d.v4i8.zero", &traits386, "suld.b.2d.v4.b8.zero {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.suld.3d.i16.clamp", &traits396, "suld.b.3d.b16.clamp {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i16.trap", &traits396, "suld.b.3d.b16.trap {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i16.zero", &traits396, "suld.b.3d.b16.zero {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i32.clamp", &traits397, "suld.b.3d.b32.clamp {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i32.trap", &traits397, "suld.b.3d.b32.trap {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i32.zero", &traits397, "suld.b.3d.b32.zero {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i64.clamp", &traits398, "suld.b.3d.b64.clamp {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i64.trap", &traits398, "suld.b.3d.b64.trap {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i64.zero", &traits398, "suld.b.3d.b64.zero {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i8.clamp", &traits396, "suld.b.3d.b8.clamp {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i8.trap", &traits396, "suld.b.3d.b8.trap {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.i8.zero", &traits396, "suld.b.3d.b8.zero {$d01}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i16.clamp", &traits399, "suld.b.3d.v2.b16.clamp {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i16.trap", &traits399, "suld.b.3d.v2.b16.trap {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i16.zero", &traits399, "suld.b.3d.v2.b16.zero {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i32.clamp", &traits400, "suld.b.3d.v2.b32.clamp {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i32.trap", &traits400, "suld.b.3d.v2.b32.trap {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i32.zero", &traits400, "suld.b.3d.v2.b32.zero {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i64.clamp", &traits401, "suld.b.3d.v2.b64.clamp {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i64.trap", &traits401, "suld.b.3d.v2.b64.trap {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i64.zero", &traits401, "suld.b.3d.v2.b64.zero {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i8.clamp", &traits399, "suld.b.3d.v2.b8.clamp {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i8.trap", &traits399, "suld.b.3d.v2.b8.trap {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v2i8.zero", &traits399, "suld.b.3d.v2.b8.zero {$d02}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i16.clamp", &traits402, "suld.b.3d.v4.b16.clamp {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i16.trap", &traits402, "suld.b.3d.v4.b16.trap {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i16.zero", &traits402, "suld.b.3d.v4.b16.zero {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i32.clamp", &traits403, "suld.b.3d.v4.b32.clamp {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i32.trap", &traits403, "suld.b.3d.v4.b32.trap {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i32.zero", &traits403, "suld.b.3d.v4.b32.zero {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i8.clamp", &traits402, "suld.b.3d.v4.b8.clamp {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i8.trap", &traits402, "suld.b.3d.v4.b8.trap {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suld.3d.v4i8.zero", &traits402, "suld.b.3d.v4.b8.zero {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.suq.array.size", &traits404, "suq.array_size.b32 $d01, [$r01];"},
+	{"llvm.nvvm.suq.channel.data.type", &traits405, "suq.channel_data_type.b32 $d01, [$r01];"},
+	{"llvm.nvvm.suq.channel.order", &traits405, "suq.channel_order.b32 $d01, [$r01];"},
+	{"llvm.nvvm.suq.depth", &traits405, "suq.depth.b32 $d01, [$r01];"},
+	{"llvm.nvvm.suq.height", &traits405, "suq.height.b32 $d01, [$r01];"},
+	{"llvm.nvvm.suq.width", &traits405, "suq.width.b32 $d01, [$r01];"},
+	{"llvm.nvvm.sust.b.1d.array.i16.clamp", &traits406, "sust.b.a1d.b16.clamp [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i16.trap", &traits406, "sust.b.a1d.b16.trap [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i16.zero", &traits406, "sust.b.a1d.b16.zero [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i32.clamp", &traits407, "sust.b.a1d.b32.clamp [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i32.trap", &traits407, "sust.b.a1d.b32.trap [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i32.zero", &traits407, "sust.b.a1d.b32.zero [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i64.clamp", &traits408, "sust.b.a1d.b64.clamp [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i64.trap", &traits408, "sust.b.a1d.b64.trap [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i64.zero", &traits408, "sust.b.a1d.b64.zero [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i8.clamp", &traits406, "sust.b.a1d.b8.clamp [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i8.trap", &traits406, "sust.b.a1d.b8.trap [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.i8.zero", &traits406, "sust.b.a1d.b8.zero [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i16.clamp", &traits409, "sust.b.a1d.v2.b16.clamp [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i16.trap", &traits409, "sust.b.a1d.v2.b16.trap [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i16.zero", &traits409, "sust.b.a1d.v2.b16.zero [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i32.clamp", &traits410, "sust.b.a1d.v2.b32.clamp [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i32.trap", &traits410, "sust.b.a1d.v2.b32.trap [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i32.zero", &traits410, "sust.b.a1d.v2.b32.zero [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i64.clamp", &traits411, "sust.b.a1d.v2.b64.clamp [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i64.trap", &traits411, "sust.b.a1d.v2.b64.trap [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i64.zero", &traits411, "sust.b.a1d.v2.b64.zero [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i8.clamp", &traits409, "sust.b.a1d.v2.b8.clamp [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i8.trap", &traits409, "sust.b.a1d.v2.b8.trap [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v2i8.zero", &traits409, "sust.b.a1d.v2.b8.zero [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i16.clamp", &traits412, "sust.b.a1d.v4.b16.clamp [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i16.trap", &traits412, "sust.b.a1d.v4.b16.trap [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i16.zero", &traits412, "sust.b.a1d.v4.b16.zero [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i32.clamp", &traits413, "sust.b.a1d.v4.b32.clamp [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i32.trap", &traits413, "sust.b.a1d.v4.b32.trap [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i32.zero", &traits413, "sust.b.a1d.v4.b32.zero [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i8.clamp", &traits412, "sust.b.a1d.v4.b8.clamp [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i8.trap", &traits412, "sust.b.a1d.v4.b8.trap [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.array.v4i8.zero", &traits412, "sust.b.a1d.v4.b8.zero [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.b.1d.i16.clamp", &traits414, "sust.b.1d.b16.clamp [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i16.trap", &traits414, "sust.b.1d.b16.trap [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i16.zero", &traits414, "sust.b.1d.b16.zero [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i32.clamp", &traits415, "sust.b.1d.b32.clamp [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i32.trap", &traits415, "sust.b.1d.b32.trap [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i32.zero", &traits415, "sust.b.1d.b32.zero [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i64.clamp", &traits416, "sust.b.1d.b64.clamp [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i64.trap", &traits416, "sust.b.1d.b64.trap [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i64.zero", &traits416, "sust.b.1d.b64.zero [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i8.clamp", &traits414, "sust.b.1d.b8.clamp [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i8.trap", &traits414, "sust.b.1d.b8.trap [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.i8.zero", &traits414, "sust.b.1d.b8.zero [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.b.1d.v2i16.clamp", &traits417, "sust.b.1d.v2.b16.clamp [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i16.trap", &traits417, "sust.b.1d.v2.b16.trap [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i16.zero", &traits417, "sust.b.1d.v2.b16.zero [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i32.clamp", &traits407, "sust.b.1d.v2.b32.clamp [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i32.trap", &traits407, "sust.b.1d.v2.b32.trap [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i32.zero", &traits407, "sust.b.1d.v2.b32.zero [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i64.clamp", &traits418, "sust.b.1d.v2.b64.clamp [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i64.trap", &traits418, "sust.b.1d.v2.b64.trap [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i64.zero", &traits418, "sust.b.1d.v2.b64.zero [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i8.clamp", &traits417, "sust.b.1d.v2.b8.clamp [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i8.trap", &traits417, "sust.b.1d.v2.b8.trap [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v2i8.zero", &traits417, "sust.b.1d.v2.b8.zero [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.b.1d.v4i16.clamp", &traits419, "sust.b.1d.v4.b16.clamp [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i16.trap", &traits419, "sust.b.1d.v4.b16.trap [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i16.zero", &traits419, "sust.b.1d.v4.b16.zero [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i32.clamp", &traits420, "sust.b.1d.v4.b32.clamp [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i32.trap", &traits420, "sust.b.1d.v4.b32.trap [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i32.zero", &traits420, "sust.b.1d.v4.b32.zero [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i8.clamp", &traits419, "sust.b.1d.v4.b8.clamp [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i8.trap", &traits419, "sust.b.1d.v4.b8.trap [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.1d.v4i8.zero", &traits419, "sust.b.1d.v4.b8.zero [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.b.2d.array.i16.clamp", &traits421, "sust.b.a2d.b16.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i16.trap", &traits421, "sust.b.a2d.b16.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i16.zero", &traits421, "sust.b.a2d.b16.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i32.clamp", &traits410, "sust.b.a2d.b32.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i32.trap", &traits410, "sust.b.a2d.b32.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i32.zero", &traits410, "sust.b.a2d.b32.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i64.clamp", &traits422, "sust.b.a2d.b64.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i64.trap", &traits422, "sust.b.a2d.b64.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i64.zero", &traits422, "sust.b.a2d.b64.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i8.clamp", &traits421, "sust.b.a2d.b8.clamp [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i8.trap", &traits421, "sust.b.a2d.b8.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.i8.zero", &traits421, "sust.b.a2d.b8.zero [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i16.clamp", &traits423, "sust.b.a2d.v2.b16.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i16.trap", &traits423, "sust.b.a2d.v2.b16.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i16.zero", &traits423, "sust.b.a2d.v2.b16.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i32.clamp", &traits420, "sust.b.a2d.v2.b32.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i32.trap", &traits420, "sust.b.a2d.v2.b32.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i32.zero", &traits420, "sust.b.a2d.v2.b32.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i64.clamp", &traits424, "sust.b.a2d.v2.b64.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i64.trap", &traits424, "sust.b.a2d.v2.b64.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i64.zero", &traits424, "sust.b.a2d.v2.b64.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i8.clamp", &traits423, "sust.b.a2d.v2.b8.clamp [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i8.trap", &traits423, "sust.b.a2d.v2.b8.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v2i8.zero", &traits423, "sust.b.a2d.v2.b8.zero [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i16.clamp", &traits425, "sust.b.a2d.v4.b16.clamp [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i16.trap", &traits425, "sust.b.a2d.v4.b16.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i16.zero", &traits425, "sust.b.a2d.v4.b16.zero [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i32.clamp", &traits426, "sust.b.a2d.v4.b32.clamp [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i32.trap", &traits426, "sust.b.a2d.v4.b32.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i32.zero", &traits426, "sust.b.a2d.v4.b32.zero [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i8.clamp", &traits425, "sust.b.a2d.v4.b8.clamp [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i8.trap", &traits425, "sust.b.a2d.v4.b8.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.array.v4i8.zero", &traits425, "sust.b.a2d.v4.b8.zero [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.2d.i16.clamp", &traits406, "sust.b.2d.b16.clamp [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i16.trap", &traits406, "sust.b.2d.b16.trap [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i16.zero", &traits406, "sust.b.2d.b16.zero [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i32.clamp", &traits407, "sust.b.2d.b32.clamp [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i32.trap", &traits407, "sust.b.2d.b32.trap [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i32.zero", &traits407, "sust.b.2d.b32.zero [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i64.clamp", &traits408, "sust.b.2d.b64.clamp [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i64.trap", &traits408, "sust.b.2d.b64.trap [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i64.zero", &traits408, "sust.b.2d.b64.zero [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i8.clamp", &traits406, "sust.b.2d.b8.clamp [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i8.trap", &traits406, "sust.b.2d.b8.trap [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.i8.zero", &traits406, "sust.b.2d.b8.zero [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.b.2d.v2i16.clamp", &traits409, "sust.b.2d.v2.b16.clamp [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i16.trap", &traits409, "sust.b.2d.v2.b16.trap [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i16.zero", &traits409, "sust.b.2d.v2.b16.zero [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i32.clamp", &traits410, "sust.b.2d.v2.b32.clamp [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i32.trap", &traits410, "sust.b.2d.v2.b32.trap [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i32.zero", &traits410, "sust.b.2d.v2.b32.zero [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i64.clamp", &traits411, "sust.b.2d.v2.b64.clamp [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i64.trap", &traits411, "sust.b.2d.v2.b64.trap [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i64.zero", &traits411, "sust.b.2d.v2.b64.zero [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i8.clamp", &traits409, "sust.b.2d.v2.b8.clamp [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i8.trap", &traits409, "sust.b.2d.v2.b8.trap [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v2i8.zero", &traits409, "sust.b.2d.v2.b8.zero [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.b.2d.v4i16.clamp", &traits412, "sust.b.2d.v4.b16.clamp [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i16.trap", &traits412, "sust.b.2d.v4.b16.trap [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i16.zero", &traits412, "sust.b.2d.v4.b16.zero [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i32.clamp", &traits413, "sust.b.2d.v4.b32.clamp [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i32.trap", &traits413, "sust.b.2d.v4.b32.trap [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i32.zero", &traits413, "sust.b.2d.v4.b32.zero [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i8.clamp", &traits412, "sust.b.2d.v4.b8.clamp [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i8.trap", &traits412, "sust.b.2d.v4.b8.trap [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.2d.v4i8.zero", &traits412, "sust.b.2d.v4.b8.zero [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.b.3d.i16.clamp", &traits421, "sust.b.3d.b16.clamp [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i16.trap", &traits421, "sust.b.3d.b16.trap [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i16.zero", &traits421, "sust.b.3d.b16.zero [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i32.clamp", &traits410, "sust.b.3d.b32.clamp [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i32.trap", &traits410, "sust.b.3d.b32.trap [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i32.zero", &traits410, "sust.b.3d.b32.zero [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i64.clamp", &traits422, "sust.b.3d.b64.clamp [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i64.trap", &traits422, "sust.b.3d.b64.trap [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i64.zero", &traits422, "sust.b.3d.b64.zero [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i8.clamp", &traits421, "sust.b.3d.b8.clamp [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i8.trap", &traits421, "sust.b.3d.b8.trap [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.i8.zero", &traits421, "sust.b.3d.b8.zero [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.b.3d.v2i16.clamp", &traits423, "sust.b.3d.v2.b16.clamp [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i16.trap", &traits423, "sust.b.3d.v2.b16.trap [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i16.zero", &traits423, "sust.b.3d.v2.b16.zero [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i32.clamp", &traits420, "sust.b.3d.v2.b32.clamp [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i32.trap", &traits420, "sust.b.3d.v2.b32.trap [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i32.zero", &traits420, "sust.b.3d.v2.b32.zero [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i64.clamp", &traits424, "sust.b.3d.v2.b64.clamp [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i64.trap", &traits424, "sust.b.3d.v2.b64.trap [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i64.zero", &traits424, "sust.b.3d.v2.b64.zero [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i8.clamp", &traits423, "sust.b.3d.v2.b8.clamp [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i8.trap", &traits423, "sust.b.3d.v2.b8.trap [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v2i8.zero", &traits423, "sust.b.3d.v2.b8.zero [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.b.3d.v4i16.clamp", &traits425, "sust.b.3d.v4.b16.clamp [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i16.trap", &traits425, "sust.b.3d.v4.b16.trap [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i16.zero", &traits425, "sust.b.3d.v4.b16.zero [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i32.clamp", &traits426, "sust.b.3d.v4.b32.clamp [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i32.trap", &traits426, "sust.b.3d.v4.b32.trap [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i32.zero", &traits426, "sust.b.3d.v4.b32.zero [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i8.clamp", &traits425, "sust.b.3d.v4.b8.clamp [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i8.trap", &traits425, "sust.b.3d.v4.b8.trap [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.b.3d.v4i8.zero", &traits425, "sust.b.3d.v4.b8.zero [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.p.1d.array.i32.trap", &traits427, "sust.p.a1d.b32.trap [$r01, {$r11, $r21}], {$r31};"},
+	{"llvm.nvvm.sust.p.1d.array.v2i32.trap", &traits428, "sust.p.a1d.v2.b32.trap [$r01, {$r11, $r21}], {$r32};"},
+	{"llvm.nvvm.sust.p.1d.array.v4i32.trap", &traits429, "sust.p.a1d.v4.b32.trap [$r01, {$r11, $r21}], {$r34};"},
+	{"llvm.nvvm.sust.p.1d.i32.trap", &traits430, "sust.p.1d.b32.trap [$r01, {$r11}], {$r21};"},
+	{"llvm.nvvm.sust.p.1d.v2i32.trap", &traits427, "sust.p.1d.v2.b32.trap [$r01, {$r11}], {$r22};"},
+	{"llvm.nvvm.sust.p.1d.v4i32.trap", &traits431, "sust.p.1d.v4.b32.trap [$r01, {$r11}], {$r24};"},
+	{"llvm.nvvm.sust.p.2d.array.i32.trap", &traits428, "sust.p.a2d.b32.trap [$r01, {$r11, $r22, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.p.2d.array.v2i32.trap", &traits431, "sust.p.a2d.v2.b32.trap [$r01, {$r11, $r22, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.p.2d.array.v4i32.trap", &traits432, "sust.p.a2d.v4.b32.trap [$r01, {$r11, $r22, $r31}], {$r44};"},
+	{"llvm.nvvm.sust.p.2d.i32.trap", &traits427, "sust.p.2d.b32.trap [$r01, {$r12}], {$r31};"},
+	{"llvm.nvvm.sust.p.2d.v2i32.trap", &traits428, "sust.p.2d.v2.b32.trap [$r01, {$r12}], {$r32};"},
+	{"llvm.nvvm.sust.p.2d.v4i32.trap", &traits429, "sust.p.2d.v4.b32.trap [$r01, {$r12}], {$r34};"},
+	{"llvm.nvvm.sust.p.3d.i32.trap", &traits428, "sust.p.3d.b32.trap [$r01, {$r13, $r31}], {$r41};"},
+	{"llvm.nvvm.sust.p.3d.v2i32.trap", &traits431, "sust.p.3d.v2.b32.trap [$r01, {$r13, $r31}], {$r42};"},
+	{"llvm.nvvm.sust.p.3d.v4i32.trap", &traits432, "sust.p.3d.v4.b32.trap [$r01, {$r13, $r31}], {$r44};"},
+	{"llvm.nvvm.tcgen05.alloc.cg1", &traits433, "tcgen05.alloc.cta_group::1.sync.aligned.b32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.alloc.cg2", &traits433, "tcgen05.alloc.cta_group::2.sync.aligned.b32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.alloc.shared.cg1", &traits434, "tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.alloc.shared.cg2", &traits434, "tcgen05.alloc.cta_group::2.sync.aligned.shared::cta.b32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.commit.cg1", &traits435, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 $a0;"},
+	{"llvm.nvvm.tcgen05.commit.cg2", &traits435, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.b64 $a0;"},
+	{"llvm.nvvm.tcgen05.commit.mc.cg1", &traits436, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.multicast::cluster.b64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.commit.mc.cg2", &traits436, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.multicast::cluster.b64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.commit.mc.shared.cg1", &traits437, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.commit.mc.shared.cg2", &traits437, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.commit.shared.cg1", &traits438, "tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64 $a0;"},
+	{"llvm.nvvm.tcgen05.commit.shared.cg2", &traits438, "tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.b64 $a0;"},
+	{"llvm.nvvm.tcgen05.cp.128x128b.b4x16_p64.cg1", &traits439, "tcgen05.cp.cta_group::1.128x128b.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x128b.b4x16_p64.cg2", &traits439, "tcgen05.cp.cta_group::2.128x128b.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x128b.b6x16_p32.cg1", &traits439, "tcgen05.cp.cta_group::1.128x128b.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x128b.b6x16_p32.cg2", &traits439, "tcgen05.cp.cta_group::2.128x128b.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x128b.cg1", &traits439, "tcgen05.cp.cta_group::1.128x128b $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x128b.cg2", &traits439, "tcgen05.cp.cta_group::2.128x128b $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x256b.b4x16_p64.cg1", &traits439, "tcgen05.cp.cta_group::1.128x256b.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x256b.b4x16_p64.cg2", &traits439, "tcgen05.cp.cta_group::2.128x256b.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x256b.b6x16_p32.cg1", &traits439, "tcgen05.cp.cta_group::1.128x256b.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x256b.b6x16_p32.cg2", &traits439, "tcgen05.cp.cta_group::2.128x256b.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x256b.cg1", &traits439, "tcgen05.cp.cta_group::1.128x256b $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.128x256b.cg2", &traits439, "tcgen05.cp.cta_group::2.128x256b $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b4x16_p64.cg1", &traits439, "tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b4x16_p64.cg2", &traits439, "tcgen05.cp.cta_group::2.32x128b.warpx4.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b6x16_p32.cg1", &traits439, "tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.b6x16_p32.cg2", &traits439, "tcgen05.cp.cta_group::2.32x128b.warpx4.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.cg1", &traits439, "tcgen05.cp.cta_group::1.32x128b.warpx4 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.32x128b_warpx4.cg2", &traits439, "tcgen05.cp.cta_group::2.32x128b.warpx4 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.4x256b.b4x16_p64.cg1", &traits439, "tcgen05.cp.cta_group::1.4x256b.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.4x256b.b4x16_p64.cg2", &traits439, "tcgen05.cp.cta_group::2.4x256b.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.4x256b.b6x16_p32.cg1", &traits439, "tcgen05.cp.cta_group::1.4x256b.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.4x256b.b6x16_p32.cg2", &traits439, "tcgen05.cp.cta_group::2.4x256b.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.4x256b.cg1", &traits439, "tcgen05.cp.cta_group::1.4x256b $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.4x256b.cg2", &traits439, "tcgen05.cp.cta_group::2.4x256b $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b4x16_p64.cg1", &traits439, "tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b4x16_p64.cg2", &traits439, "tcgen05.cp.cta_group::2.64x128b.warpx2::01_23.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b6x16_p32.cg1", &traits439, "tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.b6x16_p32.cg2", &traits439, "tcgen05.cp.cta_group::2.64x128b.warpx2::01_23.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.cg1", &traits439, "tcgen05.cp.cta_group::1.64x128b.warpx2::01_23 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_01_23.cg2", &traits439, "tcgen05.cp.cta_group::2.64x128b.warpx2::01_23 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b4x16_p64.cg1", &traits439, "tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b4x16_p64.cg2", &traits439, "tcgen05.cp.cta_group::2.64x128b.warpx2::02_13.b8x16.b4x16_p64 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b6x16_p32.cg1", &traits439, "tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.b6x16_p32.cg2", &traits439, "tcgen05.cp.cta_group::2.64x128b.warpx2::02_13.b8x16.b6x16_p32 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.cg1", &traits439, "tcgen05.cp.cta_group::1.64x128b.warpx2::02_13 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.cp.64x128b_warpx2_02_13.cg2", &traits439, "tcgen05.cp.cta_group::2.64x128b.warpx2::02_13 $a0, $r11;"},
+	{"llvm.nvvm.tcgen05.dealloc.cg1", &traits440, "tcgen05.dealloc.cta_group::1.sync.aligned.b32 $r01, $r11;"},
+	{"llvm.nvvm.tcgen05.dealloc.cg2", &traits440, "tcgen05.dealloc.cta_group::2.sync.aligned.b32 $r01, $r11;"},
+	{"llvm.nvvm.tcgen05.fence.after.thread.sync", &traits441, "tcgen05.fence::after_thread_sync;"},
+	{"llvm.nvvm.tcgen05.fence.before.thread.sync", &traits441, "tcgen05.fence::before_thread_sync;"},
+	{"llvm.nvvm.tcgen05.ld.16x128b.x1", &traits442, "tcgen05.ld.sync.aligned.16x128b.x1$?1|.pack::16b).b32 {$d02}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x128b.x16", &traits443, "tcgen05.ld.sync.aligned.16x128b.x16$?1|.pack::16b).b32 {$d0P}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x128b.x2", &traits444, "tcgen05.ld.sync.aligned.16x128b.x2$?1|.pack::16b).b32 {$d04}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x128b.x32", &traits445, "tcgen05.ld.sync.aligned.16x128b.x32$?1|.pack::16b).b32 {$d0p}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x128b.x4", &traits446, "tcgen05.ld.sync.aligned.16x128b.x4$?1|.pack::16b).b32 {$d08}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x128b.x64", &traits447, "tcgen05.ld.sync.aligned.16x128b.x64$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x128b.x8", &traits448, "tcgen05.ld.sync.aligned.16x128b.x8$?1|.pack::16b).b32 {$d0@}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x256b.x1", &traits444, "tcgen05.ld.sync.aligned.16x256b.x1$?1|.pack::16b).b32 {$d04}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x256b.x16", &traits445, "tcgen05.ld.sync.aligned.16x256b.x16$?1|.pack::16b).b32 {$d0p}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x256b.x2", &traits446, "tcgen05.ld.sync.aligned.16x256b.x2$?1|.pack::16b).b32 {$d08}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x256b.x32", &traits447, "tcgen05.ld.sync.aligned.16x256b.x32$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x256b.x4", &traits448, "tcgen05.ld.sync.aligned.16x256b.x4$?1|.pack::16b).b32 {$d0@}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x256b.x8", &traits443, "tcgen05.ld.sync.aligned.16x256b.x8$?1|.pack::16b).b32 {$d0P}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x1", &traits449, "tcgen05.ld.sync.aligned.16x32bx2.x1$?2|.pack::16b).b32 {$d01}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x128", &traits450, "tcgen05.ld.sync.aligned.16x32bx2.x128$?2|.pack::16b).b32 {$d0\xb0}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x16", &traits451, "tcgen05.ld.sync.aligned.16x32bx2.x16$?2|.pack::16b).b32 {$d0@}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x2", &traits452, "tcgen05.ld.sync.aligned.16x32bx2.x2$?2|.pack::16b).b32 {$d02}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x32", &traits453, "tcgen05.ld.sync.aligned.16x32bx2.x32$?2|.pack::16b).b32 {$d0P}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x4", &traits454, "tcgen05.ld.sync.aligned.16x32bx2.x4$?2|.pack::16b).b32 {$d04}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x64", &traits455, "tcgen05.ld.sync.aligned.16x32bx2.x64$?2|.pack::16b).b32 {$d0p}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x32bx2.x8", &traits456, "tcgen05.ld.sync.aligned.16x32bx2.x8$?2|.pack::16b).b32 {$d08}, $a0, $i1;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x1", &traits457, "tcgen05.ld.sync.aligned.16x64b.x1$?1|.pack::16b).b32 {$d01}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x128", &traits447, "tcgen05.ld.sync.aligned.16x64b.x128$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x16", &traits448, "tcgen05.ld.sync.aligned.16x64b.x16$?1|.pack::16b).b32 {$d0@}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x2", &traits442, "tcgen05.ld.sync.aligned.16x64b.x2$?1|.pack::16b).b32 {$d02}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x32", &traits443, "tcgen05.ld.sync.aligned.16x64b.x32$?1|.pack::16b).b32 {$d0P}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x4", &traits444, "tcgen05.ld.sync.aligned.16x64b.x4$?1|.pack::16b).b32 {$d04}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x64", &traits445, "tcgen05.ld.sync.aligned.16x64b.x64$?1|.pack::16b).b32 {$d0p}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.16x64b.x8", &traits446, "tcgen05.ld.sync.aligned.16x64b.x8$?1|.pack::16b).b32 {$d08}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x1", &traits457, "tcgen05.ld.sync.aligned.32x32b.x1$?1|.pack::16b).b32 {$d01}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x128", &traits447, "tcgen05.ld.sync.aligned.32x32b.x128$?1|.pack::16b).b32 {$d0\xb0}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x16", &traits448, "tcgen05.ld.sync.aligned.32x32b.x16$?1|.pack::16b).b32 {$d0@}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x2", &traits442, "tcgen05.ld.sync.aligned.32x32b.x2$?1|.pack::16b).b32 {$d02}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x32", &traits443, "tcgen05.ld.sync.aligned.32x32b.x32$?1|.pack::16b).b32 {$d0P}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x4", &traits444, "tcgen05.ld.sync.aligned.32x32b.x4$?1|.pack::16b).b32 {$d04}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x64", &traits445, "tcgen05.ld.sync.aligned.32x32b.x64$?1|.pack::16b).b32 {$d0p}, $a0;"},
+	{"llvm.nvvm.tcgen05.ld.32x32b.x8", &traits446, "tcgen05.ld.sync.aligned.32x32b.x8$?1|.pack::16b).b32 {$d08}, $a0;"},
+	{"llvm.nvvm.tcgen05.mma.shared", &traits458, "tcgen05.mma.cta_group::$?61|2).kind::$?5f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.disable_output_lane.cg1", &traits459, "tcgen05.mma.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e54}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.disable_output_lane.cg2", &traits460, "tcgen05.mma.cta_group::2.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e58}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.mxf4.block_scale", &traits461, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.mxf4.block_scale.block32", &traits461, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.mxf4nvf4.block_scale.block16", &traits461, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.mxf4nvf4.block_scale.block32", &traits461, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.mxf8f6f4.block_scale", &traits461, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.mxf8f6f4.block_scale.block32", &traits461, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.shared.scale_d", &traits462, "tcgen05.mma.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.shared.scale_d.disable_output_lane.cg1", &traits463, "tcgen05.mma.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e64}, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.shared.scale_d.disable_output_lane.cg2", &traits464, "tcgen05.mma.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, {$e68}, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared", &traits465, "tcgen05.mma.sp.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.disable_output_lane.cg1", &traits466, "tcgen05.mma.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e64}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.disable_output_lane.cg2", &traits467, "tcgen05.mma.sp.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e68}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4.block_scale", &traits468, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4.block_scale.block32", &traits468, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4nvf4.block_scale.block16", &traits468, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf4nvf4.block_scale.block32", &traits468, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf8f6f4.block_scale", &traits469, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.mxf8f6f4.block_scale.block32", &traits469, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.scale_d", &traits470, "tcgen05.mma.sp.cta_group::$?81|2).kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.scale_d.disable_output_lane.cg1", &traits471, "tcgen05.mma.sp.cta_group::1.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e74}, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.shared.scale_d.disable_output_lane.cg2", &traits472, "tcgen05.mma.sp.cta_group::2.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, {$e78}, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor", &traits473, "tcgen05.mma.sp.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.ashift", &traits474, "tcgen05.mma.sp.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg1", &traits475, "tcgen05.mma.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e64}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg1.ashift", &traits476, "tcgen05.mma.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e64}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg2", &traits477, "tcgen05.mma.sp.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e68}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.disable_output_lane.cg2.ashift", &traits478, "tcgen05.mma.sp.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e68}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4.block_scale", &traits479, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4.block_scale.block32", &traits479, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4nvf4.block_scale.block16", &traits479, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf4nvf4.block_scale.block32", &traits479, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf8f6f4.block_scale", &traits480, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.mxf8f6f4.block_scale.block32", &traits480, "tcgen05.mma.sp.cta_group::$?81|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $a6, $a7, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d", &traits481, "tcgen05.mma.sp.cta_group::$?81|2).kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.ashift", &traits482, "tcgen05.mma.sp.cta_group::$?81|2).kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg1", &traits483, "tcgen05.mma.sp.cta_group::1.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e74}, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg1.ashift", &traits484, "tcgen05.mma.sp.cta_group::1.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e74}, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg2", &traits485, "tcgen05.mma.sp.cta_group::2.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, {$e78}, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.sp.tensor.scale_d.disable_output_lane.cg2.ashift", &traits486, "tcgen05.mma.sp.cta_group::2.kind::$?8f16|tf32|f8f6f4|i8).collector::a::$?9discard|lastuse|fill|use).ashift $a0, $a1, $r21, $a5, $r31, {$e78}, $r41, $i6;"},
+	{"llvm.nvvm.tcgen05.mma.tensor", &traits487, "tcgen05.mma.cta_group::$?61|2).kind::$?5f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.ashift", &traits488, "tcgen05.mma.cta_group::$?61|2).kind::$?5f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg1", &traits489, "tcgen05.mma.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e54}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg1.ashift", &traits490, "tcgen05.mma.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e54}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg2", &traits491, "tcgen05.mma.cta_group::2.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e58}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.disable_output_lane.cg2.ashift", &traits492, "tcgen05.mma.cta_group::2.kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?7discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e58}, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.mxf4.block_scale", &traits493, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.mxf4.block_scale.block32", &traits493, "tcgen05.mma.cta_group::$?71|2).kind::mxf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.mxf4nvf4.block_scale.block16", &traits493, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block16.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.mxf4nvf4.block_scale.block32", &traits493, "tcgen05.mma.cta_group::$?71|2).kind::mxf4nvf4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.mxf8f6f4.block_scale", &traits493, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.mxf8f6f4.block_scale.block32", &traits493, "tcgen05.mma.cta_group::$?71|2).kind::mxf8f6f4.block_scale.block32.collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $a5, $a6, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.scale_d", &traits494, "tcgen05.mma.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.ashift", &traits495, "tcgen05.mma.cta_group::$?71|2).kind::$?6f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg1", &traits496, "tcgen05.mma.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e64}, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg1.ashift", &traits497, "tcgen05.mma.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e64}, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg2", &traits498, "tcgen05.mma.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, {$e68}, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.tensor.scale_d.disable_output_lane.cg2.ashift", &traits499, "tcgen05.mma.cta_group::2.kind::$?7f16|tf32|f8f6f4|i8).collector::a::$?8discard|lastuse|fill|use).ashift $a0, $a1, $r21, $r31, {$e68}, $r41, $i5;"},
+	{"llvm.nvvm.tcgen05.mma.ws.shared", &traits500, "tcgen05.mma.ws.cta_group::1.kind::$?5f16|tf32|f8f6f4|i8).collector::b$i6::$?7discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.ws.shared.zero_col_mask", &traits501, "tcgen05.mma.ws.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $r31, $r41, $r51;"},
+	{"llvm.nvvm.tcgen05.mma.ws.sp.shared", &traits502, "tcgen05.mma.ws.sp.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.ws.sp.shared.zero_col_mask", &traits503, "tcgen05.mma.ws.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::b$i8::$?9discard|lastuse|fill|use) $a0, $r11, $r21, $a5, $r31, $r41, $r61;"},
+	{"llvm.nvvm.tcgen05.mma.ws.sp.tensor", &traits504, "tcgen05.mma.ws.sp.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.ws.sp.tensor.zero_col_mask", &traits505, "tcgen05.mma.ws.sp.cta_group::1.kind::$?7f16|tf32|f8f6f4|i8).collector::b$i8::$?9discard|lastuse|fill|use) $a0, $a1, $r21, $a5, $r31, $r41, $r61;"},
+	{"llvm.nvvm.tcgen05.mma.ws.tensor", &traits506, "tcgen05.mma.ws.cta_group::1.kind::$?5f16|tf32|f8f6f4|i8).collector::b$i6::$?7discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41;"},
+	{"llvm.nvvm.tcgen05.mma.ws.tensor.zero_col_mask", &traits507, "tcgen05.mma.ws.cta_group::1.kind::$?6f16|tf32|f8f6f4|i8).collector::b$i7::$?8discard|lastuse|fill|use) $a0, $a1, $r21, $r31, $r41, $r51;"},
+	{"llvm.nvvm.tcgen05.relinq.alloc.permit.cg1", &traits441, "tcgen05.relinquish_alloc_permit.cta_group::1.sync.aligned;"},
+	{"llvm.nvvm.tcgen05.relinq.alloc.permit.cg2", &traits441, "tcgen05.relinquish_alloc_permit.cta_group::2.sync.aligned;"},
+	{"llvm.nvvm.tcgen05.shift.down.cg1", &traits508, "tcgen05.shift.cta_group::1.down $a0;"},
+	{"llvm.nvvm.tcgen05.shift.down.cg2", &traits508, "tcgen05.shift.cta_group::2.down $a0;"},
+	{"llvm.nvvm.tcgen05.st.16x128b.x1", &traits509, "tcgen05.st.sync.aligned.16x128b.x1$?2|.unpack::16b).b32 $a0, {$e12};"},
+	{"llvm.nvvm.tcgen05.st.16x128b.x16", &traits510, "tcgen05.st.sync.aligned.16x128b.x16$?2|.unpack::16b).b32 $a0, {$e1P};"},
+	{"llvm.nvvm.tcgen05.st.16x128b.x2", &traits511, "tcgen05.st.sync.aligned.16x128b.x2$?2|.unpack::16b).b32 $a0, {$e14};"},
+	{"llvm.nvvm.tcgen05.st.16x128b.x32", &traits512, "tcgen05.st.sync.aligned.16x128b.x32$?2|.unpack::16b).b32 $a0, {$e1p};"},
+	{"llvm.nvvm.tcgen05.st.16x128b.x4", &traits513, "tcgen05.st.sync.aligned.16x128b.x4$?2|.unpack::16b).b32 $a0, {$e18};"},
+	{"llvm.nvvm.tcgen05.st.16x128b.x64", &traits514, "tcgen05.st.sync.aligned.16x128b.x64$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
+	{"llvm.nvvm.tcgen05.st.16x128b.x8", &traits515, "tcgen05.st.sync.aligned.16x128b.x8$?2|.unpack::16b).b32 $a0, {$e1@};"},
+	{"llvm.nvvm.tcgen05.st.16x256b.x1", &traits511, "tcgen05.st.sync.aligned.16x256b.x1$?2|.unpack::16b).b32 $a0, {$e14};"},
+	{"llvm.nvvm.tcgen05.st.16x256b.x16", &traits512, "tcgen05.st.sync.aligned.16x256b.x16$?2|.unpack::16b).b32 $a0, {$e1p};"},
+	{"llvm.nvvm.tcgen05.st.16x256b.x2", &traits513, "tcgen05.st.sync.aligned.16x256b.x2$?2|.unpack::16b).b32 $a0, {$e18};"},
+	{"llvm.nvvm.tcgen05.st.16x256b.x32", &traits514, "tcgen05.st.sync.aligned.16x256b.x32$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
+	{"llvm.nvvm.tcgen05.st.16x256b.x4", &traits515, "tcgen05.st.sync.aligned.16x256b.x4$?2|.unpack::16b).b32 $a0, {$e1@};"},
+	{"llvm.nvvm.tcgen05.st.16x256b.x8", &traits510, "tcgen05.st.sync.aligned.16x256b.x8$?2|.unpack::16b).b32 $a0, {$e1P};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x1", &traits516, "tcgen05.st.sync.aligned.16x32bx2.x1$?3|.unpack::16b).b32 $a0, $i1, {$r21};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x128", &traits517, "tcgen05.st.sync.aligned.16x32bx2.x128$?3|.unpack::16b).b32 $a0, $i1, {$e2\xb0};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x16", &traits518, "tcgen05.st.sync.aligned.16x32bx2.x16$?3|.unpack::16b).b32 $a0, $i1, {$e2@};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x2", &traits519, "tcgen05.st.sync.aligned.16x32bx2.x2$?3|.unpack::16b).b32 $a0, $i1, {$e22};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x32", &traits520, "tcgen05.st.sync.aligned.16x32bx2.x32$?3|.unpack::16b).b32 $a0, $i1, {$e2P};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x4", &traits521, "tcgen05.st.sync.aligned.16x32bx2.x4$?3|.unpack::16b).b32 $a0, $i1, {$e24};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x64", &traits522, "tcgen05.st.sync.aligned.16x32bx2.x64$?3|.unpack::16b).b32 $a0, $i1, {$e2p};"},
+	{"llvm.nvvm.tcgen05.st.16x32bx2.x8", &traits523, "tcgen05.st.sync.aligned.16x32bx2.x8$?3|.unpack::16b).b32 $a0, $i1, {$e28};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x1", &traits524, "tcgen05.st.sync.aligned.16x64b.x1$?2|.unpack::16b).b32 $a0, {$r11};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x128", &traits514, "tcgen05.st.sync.aligned.16x64b.x128$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x16", &traits515, "tcgen05.st.sync.aligned.16x64b.x16$?2|.unpack::16b).b32 $a0, {$e1@};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x2", &traits509, "tcgen05.st.sync.aligned.16x64b.x2$?2|.unpack::16b).b32 $a0, {$e12};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x32", &traits510, "tcgen05.st.sync.aligned.16x64b.x32$?2|.unpack::16b).b32 $a0, {$e1P};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x4", &traits511, "tcgen05.st.sync.aligned.16x64b.x4$?2|.unpack::16b).b32 $a0, {$e14};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x64", &traits512, "tcgen05.st.sync.aligned.16x64b.x64$?2|.unpack::16b).b32 $a0, {$e1p};"},
+	{"llvm.nvvm.tcgen05.st.16x64b.x8", &traits513, "tcgen05.st.sync.aligned.16x64b.x8$?2|.unpack::16b).b32 $a0, {$e18};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x1", &traits524, "tcgen05.st.sync.aligned.32x32b.x1$?2|.unpack::16b).b32 $a0, {$r11};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x128", &traits514, "tcgen05.st.sync.aligned.32x32b.x128$?2|.unpack::16b).b32 $a0, {$e1\xb0};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x16", &traits515, "tcgen05.st.sync.aligned.32x32b.x16$?2|.unpack::16b).b32 $a0, {$e1@};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x2", &traits509, "tcgen05.st.sync.aligned.32x32b.x2$?2|.unpack::16b).b32 $a0, {$e12};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x32", &traits510, "tcgen05.st.sync.aligned.32x32b.x32$?2|.unpack::16b).b32 $a0, {$e1P};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x4", &traits511, "tcgen05.st.sync.aligned.32x32b.x4$?2|.unpack::16b).b32 $a0, {$e14};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x64", &traits512, "tcgen05.st.sync.aligned.32x32b.x64$?2|.unpack::16b).b32 $a0, {$e1p};"},
+	{"llvm.nvvm.tcgen05.st.32x32b.x8", &traits513, "tcgen05.st.sync.aligned.32x32b.x8$?2|.unpack::16b).b32 $a0, {$e18};"},
+	{"llvm.nvvm.tcgen05.wait.ld", &traits441, "tcgen05.wait::ld.sync.aligned;"},
+	{"llvm.nvvm.tcgen05.wait.st", &traits441, "tcgen05.wait::st.sync.aligned;"},
+	{"llvm.nvvm.tensormap.replace.box.dim", &traits525, "tensormap.replace.tile.box_dim.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.box.dim", &traits526, "tensormap.replace.tile.box_dim.global.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.box.dim", &traits527, "tensormap.replace.tile.box_dim.shared::cta.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.element.stride", &traits525, "tensormap.replace.tile.element_stride.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.element.stride", &traits526, "tensormap.replace.tile.element_stride.global.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.element.stride", &traits527, "tensormap.replace.tile.element_stride.shared::cta.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.elemtype", &traits528, "tensormap.replace.tile.elemtype.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.elemtype", &traits529, "tensormap.replace.tile.elemtype.global.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.elemtype", &traits530, "tensormap.replace.tile.elemtype.shared::cta.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.fill.mode", &traits531, "tensormap.replace.tile.fill_mode.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.fill.mode", &traits532, "tensormap.replace.tile.fill_mode.global.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.fill.mode", &traits533, "tensormap.replace.tile.fill_mode.shared::cta.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.global.address", &traits534, "tensormap.replace.tile.global_address.b1024.b64 $a0, $v11;"},
+	{"llvm.nvvm.tensormap.replace.global.address", &traits535, "tensormap.replace.tile.global_address.global.b1024.b64 $a0, $v11;"},
+	{"llvm.nvvm.tensormap.replace.global.address", &traits536, "tensormap.replace.tile.global_address.shared::cta.b1024.b64 $a0, $v11;"},
+	{"llvm.nvvm.tensormap.replace.global.dim", &traits525, "tensormap.replace.tile.global_dim.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.global.dim", &traits526, "tensormap.replace.tile.global_dim.global.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.global.dim", &traits527, "tensormap.replace.tile.global_dim.shared::cta.b1024.b32 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.global.stride", &traits537, "tensormap.replace.tile.global_stride.b1024.b64 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.global.stride", &traits538, "tensormap.replace.tile.global_stride.global.b1024.b64 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.global.stride", &traits539, "tensormap.replace.tile.global_stride.shared::cta.b1024.b64 $a0, $i1, $v21;"},
+	{"llvm.nvvm.tensormap.replace.interleave.layout", &traits540, "tensormap.replace.tile.interleave_layout.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.interleave.layout", &traits541, "tensormap.replace.tile.interleave_layout.global.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.interleave.layout", &traits542, "tensormap.replace.tile.interleave_layout.shared::cta.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.rank", &traits543, "tensormap.replace.tile.rank.b1024.b32 $a0, $v11;"},
+	{"llvm.nvvm.tensormap.replace.rank", &traits544, "tensormap.replace.tile.rank.global.b1024.b32 $a0, $v11;"},
+	{"llvm.nvvm.tensormap.replace.rank", &traits545, "tensormap.replace.tile.rank.shared::cta.b1024.b32 $a0, $v11;"},
+	{"llvm.nvvm.tensormap.replace.swizzle.atomicity", &traits546, "tensormap.replace.tile.swizzle_atomicity.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.swizzle.atomicity", &traits547, "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.swizzle.atomicity", &traits548, "tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.swizzle.mode", &traits549, "tensormap.replace.tile.swizzle_mode.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.swizzle.mode", &traits550, "tensormap.replace.tile.swizzle_mode.global.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tensormap.replace.swizzle.mode", &traits551, "tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 $a0, $i1;"},
+	{"llvm.nvvm.tex.1d.array.grad.v4f32.f32", &traits552, "tex.grad.a1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], {$r41}, {$r51};"},
+	{"llvm.nvvm.tex.1d.array.grad.v4s32.f32", &traits553, "tex.grad.a1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], {$r41}, {$r51};"},
+	{"llvm.nvvm.tex.1d.array.grad.v4u32.f32", &traits553, "tex.grad.a1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], {$r41}, {$r51};"},
+	{"llvm.nvvm.tex.1d.array.level.v4f32.f32", &traits554, "tex.level.a1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], $r41;"},
+	{"llvm.nvvm.tex.1d.array.level.v4s32.f32", &traits555, "tex.level.a1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], $r41;"},
+	{"llvm.nvvm.tex.1d.array.level.v4u32.f32", &traits555, "tex.level.a1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r31}], $r41;"},
+	{"llvm.nvvm.tex.1d.array.v4f32.f32", &traits556, "tex.a1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
+	{"llvm.nvvm.tex.1d.array.v4f32.s32", &traits557, "tex.a1d.v4.f32.s32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
+	{"llvm.nvvm.tex.1d.array.v4s32.f32", &traits558, "tex.a1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
+	{"llvm.nvvm.tex.1d.array.v4s32.s32", &traits559, "tex.a1d.v4.s32.s32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
+	{"llvm.nvvm.tex.1d.array.v4u32.f32", &traits558, "tex.a1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
+	{"llvm.nvvm.tex.1d.array.v4u32.s32", &traits559, "tex.a1d.v4.u32.s32 {$d04}, [$r01, $r11, {$r21, $r31}];"},
+	{"llvm.nvvm.tex.1d.grad.v4f32.f32", &traits560, "tex.grad.1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21}], {$r31}, {$r41};"},
+	{"llvm.nvvm.tex.1d.grad.v4s32.f32", &traits561, "tex.grad.1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21}], {$r31}, {$r41};"},
+	{"llvm.nvvm.tex.1d.grad.v4u32.f32", &traits561, "tex.grad.1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21}], {$r31}, {$r41};"},
+	{"llvm.nvvm.tex.1d.level.v4f32.f32", &traits562, "tex.level.1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21}], $r31;"},
+	{"llvm.nvvm.tex.1d.level.v4s32.f32", &traits563, "tex.level.1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21}], $r31;"},
+	{"llvm.nvvm.tex.1d.level.v4u32.f32", &traits563, "tex.level.1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21}], $r31;"},
+	{"llvm.nvvm.tex.1d.v4f32.f32", &traits564, "tex.1d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21}];"},
+	{"llvm.nvvm.tex.1d.v4f32.s32", &traits565, "tex.1d.v4.f32.s32 {$d04}, [$r01, $r11, {$r21}];"},
+	{"llvm.nvvm.tex.1d.v4s32.f32", &traits566, "tex.1d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21}];"},
+	{"llvm.nvvm.tex.1d.v4s32.s32", &traits567, "tex.1d.v4.s32.s32 {$d04}, [$r01, $r11, {$r21}];"},
+	{"llvm.nvvm.tex.1d.v4u32.f32", &traits566, "tex.1d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21}];"},
+	{"llvm.nvvm.tex.1d.v4u32.s32", &traits567, "tex.1d.v4.u32.s32 {$d04}, [$r01, $r11, {$r21}];"},
+	{"llvm.nvvm.tex.2d.array.grad.v4f32.f32", &traits568, "tex.grad.a2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], {$r52}, {$r72};"},
+	{"llvm.nvvm.tex.2d.array.grad.v4s32.f32", &traits569, "tex.grad.a2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], {$r52}, {$r72};"},
+	{"llvm.nvvm.tex.2d.array.grad.v4u32.f32", &traits569, "tex.grad.a2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], {$r52}, {$r72};"},
+	{"llvm.nvvm.tex.2d.array.level.v4f32.f32", &traits552, "tex.level.a2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], $r51;"},
+	{"llvm.nvvm.tex.2d.array.level.v4s32.f32", &traits553, "tex.level.a2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], $r51;"},
+	{"llvm.nvvm.tex.2d.array.level.v4u32.f32", &traits553, "tex.level.a2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}], $r51;"},
+	{"llvm.nvvm.tex.2d.array.v4f32.f32", &traits554, "tex.a2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
+	{"llvm.nvvm.tex.2d.array.v4f32.s32", &traits570, "tex.a2d.v4.f32.s32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
+	{"llvm.nvvm.tex.2d.array.v4s32.f32", &traits555, "tex.a2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
+	{"llvm.nvvm.tex.2d.array.v4s32.s32", &traits571, "tex.a2d.v4.s32.s32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
+	{"llvm.nvvm.tex.2d.array.v4u32.f32", &traits555, "tex.a2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
+	{"llvm.nvvm.tex.2d.array.v4u32.s32", &traits571, "tex.a2d.v4.u32.s32 {$d04}, [$r01, $r11, {$r21, $r32, $r41}];"},
+	{"llvm.nvvm.tex.2d.grad.v4f32.f32", &traits572, "tex.grad.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}], {$r42}, {$r62};"},
+	{"llvm.nvvm.tex.2d.grad.v4s32.f32", &traits573, "tex.grad.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}], {$r42}, {$r62};"},
+	{"llvm.nvvm.tex.2d.grad.v4u32.f32", &traits573, "tex.grad.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}], {$r42}, {$r62};"},
+	{"llvm.nvvm.tex.2d.level.v4f32.f32", &traits560, "tex.level.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}], $r41;"},
+	{"llvm.nvvm.tex.2d.level.v4s32.f32", &traits561, "tex.level.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}], $r41;"},
+	{"llvm.nvvm.tex.2d.level.v4u32.f32", &traits561, "tex.level.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}], $r41;"},
+	{"llvm.nvvm.tex.2d.v4f32.f32", &traits562, "tex.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tex.2d.v4f32.s32", &traits557, "tex.2d.v4.f32.s32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tex.2d.v4s32.f32", &traits563, "tex.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tex.2d.v4s32.s32", &traits559, "tex.2d.v4.s32.s32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tex.2d.v4u32.f32", &traits563, "tex.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tex.2d.v4u32.s32", &traits559, "tex.2d.v4.u32.s32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tex.3d.grad.v4f32.f32", &traits574, "tex.grad.3d.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], {$r53, $r71}, {$r83, $r:1};"},
+	{"llvm.nvvm.tex.3d.grad.v4s32.f32", &traits575, "tex.grad.3d.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], {$r53, $r71}, {$r83, $r:1};"},
+	{"llvm.nvvm.tex.3d.grad.v4u32.f32", &traits575, "tex.grad.3d.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], {$r53, $r71}, {$r83, $r:1};"},
+	{"llvm.nvvm.tex.3d.level.v4f32.f32", &traits576, "tex.level.3d.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
+	{"llvm.nvvm.tex.3d.level.v4s32.f32", &traits577, "tex.level.3d.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
+	{"llvm.nvvm.tex.3d.level.v4u32.f32", &traits577, "tex.level.3d.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
+	{"llvm.nvvm.tex.3d.v4f32.f32", &traits560, "tex.3d.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.3d.v4f32.s32", &traits570, "tex.3d.v4.f32.s32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.3d.v4s32.f32", &traits561, "tex.3d.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.3d.v4s32.s32", &traits571, "tex.3d.v4.s32.s32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.3d.v4u32.f32", &traits561, "tex.3d.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.3d.v4u32.s32", &traits571, "tex.3d.v4.u32.s32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.cube.array.level.v4f32.f32", &traits578, "tex.level.acube.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r33}], $r61;"},
+	{"llvm.nvvm.tex.cube.array.level.v4s32.f32", &traits579, "tex.level.acube.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r33}], $r61;"},
+	{"llvm.nvvm.tex.cube.array.level.v4u32.f32", &traits579, "tex.level.acube.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r33}], $r61;"},
+	{"llvm.nvvm.tex.cube.array.v4f32.f32", &traits552, "tex.acube.v4.f32.f32 {$d04}, [$r01, $r11, {$r21, $r33}];"},
+	{"llvm.nvvm.tex.cube.array.v4s32.f32", &traits553, "tex.acube.v4.s32.f32 {$d04}, [$r01, $r11, {$r21, $r33}];"},
+	{"llvm.nvvm.tex.cube.array.v4u32.f32", &traits553, "tex.acube.v4.u32.f32 {$d04}, [$r01, $r11, {$r21, $r33}];"},
+	{"llvm.nvvm.tex.cube.level.v4f32.f32", &traits576, "tex.level.cube.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
+	{"llvm.nvvm.tex.cube.level.v4s32.f32", &traits577, "tex.level.cube.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
+	{"llvm.nvvm.tex.cube.level.v4u32.f32", &traits577, "tex.level.cube.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}], $r51;"},
+	{"llvm.nvvm.tex.cube.v4f32.f32", &traits560, "tex.cube.v4.f32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.cube.v4s32.f32", &traits561, "tex.cube.v4.s32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.cube.v4u32.f32", &traits561, "tex.cube.v4.u32.f32 {$d04}, [$r01, $r11, {$r23, $r41}];"},
+	{"llvm.nvvm.tex.unified.1d.array.grad.v4f32.f32", &traits580, "tex.grad.a1d.v4.f32.f32 {$d04}, [$r01, {$r11, $r21}], {$r31}, {$r41};"},
+	{"llvm.nvvm.tex.unified.1d.array.grad.v4s32.f32", &traits581, "tex.grad.a1d.v4.s32.f32 {$d04}, [$r01, {$r11, $r21}], {$r31}, {$r41};"},
+	{"llvm.nvvm.tex.unified.1d.array.grad.v4u32.f32", &traits581, "tex.grad.a1d.v4.u32.f32 {$d04}, [$r01, {$r11, $r21}], {$r31}, {$r41};"},
+	{"llvm.nvvm.tex.unified.1d.array.level.v4f32.f32", &traits582, "tex.level.a1d.v4.f32.f32 {$d04}, [$r01, {$r11, $r21}], $r31;"},
+	{"llvm.nvvm.tex.unified.1d.array.level.v4s32.f32", &traits583, "tex.level.a1d.v4.s32.f32 {$d04}, [$r01, {$r11, $r21}], $r31;"},
+	{"llvm.nvvm.tex.unified.1d.array.level.v4u32.f32", &traits583, "tex.level.a1d.v4.u32.f32 {$d04}, [$r01, {$r11, $r21}], $r31;"},
+	{"llvm.nvvm.tex.unified.1d.array.v4f32.f32", &traits584, "tex.a1d.v4.f32.f32 {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.tex.unified.1d.array.v4f32.s32", &traits585, "tex.a1d.v4.f32.s32 {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.tex.unified.1d.array.v4s32.f32", &traits586, "tex.a1d.v4.s32.f32 {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.tex.unified.1d.array.v4s32.s32", &traits587, "tex.a1d.v4.s32.s32 {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.tex.unified.1d.array.v4u32.f32", &traits586, "tex.a1d.v4.u32.f32 {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.tex.unified.1d.array.v4u32.s32", &traits587, "tex.a1d.v4.u32.s32 {$d04}, [$r01, {$r11, $r21}];"},
+	{"llvm.nvvm.tex.unified.1d.grad.v4f32.f32", &traits588, "tex.grad.1d.v4.f32.f32 {$d04}, [$r01, {$r11}], {$r21}, {$r31};"},
+	{"llvm.nvvm.tex.unified.1d.grad.v4s32.f32", &traits589, "tex.grad.1d.v4.s32.f32 {$d04}, [$r01, {$r11}], {$r21}, {$r31};"},
+	{"llvm.nvvm.tex.unified.1d.grad.v4u32.f32", &traits589, "tex.grad.1d.v4.u32.f32 {$d04}, [$r01, {$r11}], {$r21}, {$r31};"},
+	{"llvm.nvvm.tex.unified.1d.level.v4f32.f32", &traits590, "tex.level.1d.v4.f32.f32 {$d04}, [$r01, {$r11}], $r21;"},
+	{"llvm.nvvm.tex.unified.1d.level.v4s32.f32", &traits591, "tex.level.1d.v4.s32.f32 {$d04}, [$r01, {$r11}], $r21;"},
+	{"llvm.nvvm.tex.unified.1d.level.v4u32.f32", &traits591, "tex.level.1d.v4.u32.f32 {$d04}, [$r01, {$r11}], $r21;"},
+	{"llvm.nvvm.tex.unified.1d.v4f32.f32", &traits592, "tex.1d.v4.f32.f32 {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.tex.unified.1d.v4f32.s32", &traits593, "tex.1d.v4.f32.s32 {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.tex.unified.1d.v4s32.f32", &traits594, "tex.1d.v4.s32.f32 {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.tex.unified.1d.v4s32.s32", &traits595, "tex.1d.v4.s32.s32 {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.tex.unified.1d.v4u32.f32", &traits594, "tex.1d.v4.u32.f32 {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.tex.unified.1d.v4u32.s32", &traits595, "tex.1d.v4.u32.s32 {$d04}, [$r01, {$r11}];"},
+	{"llvm.nvvm.tex.unified.2d.array.grad.v4f32.f32", &traits596, "tex.grad.a2d.v4.f32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], {$r42}, {$r62};"},
+	{"llvm.nvvm.tex.unified.2d.array.grad.v4s32.f32", &traits597, "tex.grad.a2d.v4.s32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], {$r42}, {$r62};"},
+	{"llvm.nvvm.tex.unified.2d.array.grad.v4u32.f32", &traits597, "tex.grad.a2d.v4.u32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], {$r42}, {$r62};"},
+	{"llvm.nvvm.tex.unified.2d.array.level.v4f32.f32", &traits580, "tex.level.a2d.v4.f32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.2d.array.level.v4s32.f32", &traits581, "tex.level.a2d.v4.s32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.2d.array.level.v4u32.f32", &traits581, "tex.level.a2d.v4.u32.f32 {$d04}, [$r01, {$r11, $r22, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.2d.array.v4f32.f32", &traits582, "tex.a2d.v4.f32.f32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.tex.unified.2d.array.v4f32.s32", &traits598, "tex.a2d.v4.f32.s32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.tex.unified.2d.array.v4s32.f32", &traits583, "tex.a2d.v4.s32.f32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.tex.unified.2d.array.v4s32.s32", &traits599, "tex.a2d.v4.s32.s32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.tex.unified.2d.array.v4u32.f32", &traits583, "tex.a2d.v4.u32.f32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.tex.unified.2d.array.v4u32.s32", &traits599, "tex.a2d.v4.u32.s32 {$d04}, [$r01, {$r11, $r22, $r31}];"},
+	{"llvm.nvvm.tex.unified.2d.grad.v4f32.f32", &traits600, "tex.grad.2d.v4.f32.f32 {$d04}, [$r01, {$r12}], {$r32}, {$r52};"},
+	{"llvm.nvvm.tex.unified.2d.grad.v4s32.f32", &traits601, "tex.grad.2d.v4.s32.f32 {$d04}, [$r01, {$r12}], {$r32}, {$r52};"},
+	{"llvm.nvvm.tex.unified.2d.grad.v4u32.f32", &traits601, "tex.grad.2d.v4.u32.f32 {$d04}, [$r01, {$r12}], {$r32}, {$r52};"},
+	{"llvm.nvvm.tex.unified.2d.level.v4f32.f32", &traits588, "tex.level.2d.v4.f32.f32 {$d04}, [$r01, {$r12}], $r31;"},
+	{"llvm.nvvm.tex.unified.2d.level.v4s32.f32", &traits589, "tex.level.2d.v4.s32.f32 {$d04}, [$r01, {$r12}], $r31;"},
+	{"llvm.nvvm.tex.unified.2d.level.v4u32.f32", &traits589, "tex.level.2d.v4.u32.f32 {$d04}, [$r01, {$r12}], $r31;"},
+	{"llvm.nvvm.tex.unified.2d.v4f32.f32", &traits590, "tex.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tex.unified.2d.v4f32.s32", &traits585, "tex.2d.v4.f32.s32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tex.unified.2d.v4s32.f32", &traits591, "tex.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tex.unified.2d.v4s32.s32", &traits587, "tex.2d.v4.s32.s32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tex.unified.2d.v4u32.f32", &traits591, "tex.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tex.unified.2d.v4u32.s32", &traits587, "tex.2d.v4.u32.s32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tex.unified.3d.grad.v4f32.f32", &traits602, "tex.grad.3d.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
+	{"llvm.nvvm.tex.unified.3d.grad.v4s32.f32", &traits603, "tex.grad.3d.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
+	{"llvm.nvvm.tex.unified.3d.grad.v4u32.f32", &traits603, "tex.grad.3d.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
+	{"llvm.nvvm.tex.unified.3d.level.v4f32.f32", &traits604, "tex.level.3d.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.3d.level.v4s32.f32", &traits605, "tex.level.3d.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.3d.level.v4u32.f32", &traits605, "tex.level.3d.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.3d.v4f32.f32", &traits588, "tex.3d.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.3d.v4f32.s32", &traits598, "tex.3d.v4.f32.s32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.3d.v4s32.f32", &traits589, "tex.3d.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.3d.v4s32.s32", &traits599, "tex.3d.v4.s32.s32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.3d.v4u32.f32", &traits589, "tex.3d.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.3d.v4u32.s32", &traits599, "tex.3d.v4.u32.s32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.cube.array.grad.v4f32.f32", &traits606, "tex.grad.acube.v4.f32.f32 {$d04}, [$r01, {$r11, $r23}], {$r53, $r71}, {$r83, $r:1};"},
+	{"llvm.nvvm.tex.unified.cube.array.grad.v4s32.f32", &traits607, "tex.grad.acube.v4.s32.f32 {$d04}, [$r01, {$r11, $r23}], {$r53, $r71}, {$r83, $r:1};"},
+	{"llvm.nvvm.tex.unified.cube.array.grad.v4u32.f32", &traits607, "tex.grad.acube.v4.u32.f32 {$d04}, [$r01, {$r11, $r23}], {$r53, $r71}, {$r83, $r:1};"},
+	{"llvm.nvvm.tex.unified.cube.array.level.v4f32.f32", &traits608, "tex.level.acube.v4.f32.f32 {$d04}, [$r01, {$r11, $r23}], $r51;"},
+	{"llvm.nvvm.tex.unified.cube.array.level.v4s32.f32", &traits609, "tex.level.acube.v4.s32.f32 {$d04}, [$r01, {$r11, $r23}], $r51;"},
+	{"llvm.nvvm.tex.unified.cube.array.level.v4u32.f32", &traits609, "tex.level.acube.v4.u32.f32 {$d04}, [$r01, {$r11, $r23}], $r51;"},
+	{"llvm.nvvm.tex.unified.cube.array.v4f32.f32", &traits580, "tex.acube.v4.f32.f32 {$d04}, [$r01, {$r11, $r23}];"},
+	{"llvm.nvvm.tex.unified.cube.array.v4s32.f32", &traits581, "tex.acube.v4.s32.f32 {$d04}, [$r01, {$r11, $r23}];"},
+	{"llvm.nvvm.tex.unified.cube.array.v4u32.f32", &traits581, "tex.acube.v4.u32.f32 {$d04}, [$r01, {$r11, $r23}];"},
+	{"llvm.nvvm.tex.unified.cube.grad.v4f32.f32", &traits610, "tex.grad.cube.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
+	{"llvm.nvvm.tex.unified.cube.grad.v4s32.f32", &traits611, "tex.grad.cube.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
+	{"llvm.nvvm.tex.unified.cube.grad.v4u32.f32", &traits611, "tex.grad.cube.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], {$r43, $r61}, {$r73, $r91};"},
+	{"llvm.nvvm.tex.unified.cube.level.v4f32.f32", &traits604, "tex.level.cube.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.cube.level.v4s32.f32", &traits605, "tex.level.cube.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.cube.level.v4u32.f32", &traits605, "tex.level.cube.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}], $r41;"},
+	{"llvm.nvvm.tex.unified.cube.v4f32.f32", &traits588, "tex.cube.v4.f32.f32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.cube.v4s32.f32", &traits589, "tex.cube.v4.s32.f32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.tex.unified.cube.v4u32.f32", &traits589, "tex.cube.v4.u32.f32 {$d04}, [$r01, {$r13, $r31}];"},
+	{"llvm.nvvm.texsurf.handle", &traits612, ""},
+	{"llvm.nvvm.texsurf.handle.internal", &traits613, ""},
+	{"llvm.nvvm.tld4.a.2d.v4f32.f32", &traits562, "tld4.a.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.a.2d.v4s32.f32", &traits563, "tld4.a.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.a.2d.v4u32.f32", &traits563, "tld4.a.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.b.2d.v4f32.f32", &traits562, "tld4.b.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.b.2d.v4s32.f32", &traits563, "tld4.b.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.b.2d.v4u32.f32", &traits563, "tld4.b.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.g.2d.v4f32.f32", &traits562, "tld4.g.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.g.2d.v4s32.f32", &traits563, "tld4.g.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.g.2d.v4u32.f32", &traits563, "tld4.g.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.r.2d.v4f32.f32", &traits562, "tld4.r.2d.v4.f32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.r.2d.v4s32.f32", &traits563, "tld4.r.2d.v4.s32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.r.2d.v4u32.f32", &traits563, "tld4.r.2d.v4.u32.f32 {$d04}, [$r01, $r11, {$r22}];"},
+	{"llvm.nvvm.tld4.unified.a.2d.v4f32.f32", &traits590, "tld4.a.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.a.2d.v4s32.f32", &traits591, "tld4.a.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.a.2d.v4u32.f32", &traits591, "tld4.a.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.b.2d.v4f32.f32", &traits590, "tld4.b.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.b.2d.v4s32.f32", &traits591, "tld4.b.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.b.2d.v4u32.f32", &traits591, "tld4.b.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.g.2d.v4f32.f32", &traits590, "tld4.g.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.g.2d.v4s32.f32", &traits591, "tld4.g.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.g.2d.v4u32.f32", &traits591, "tld4.g.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.r.2d.v4f32.f32", &traits590, "tld4.r.2d.v4.f32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.r.2d.v4s32.f32", &traits591, "tld4.r.2d.v4.s32.f32 {$d04}, [$r01, {$r12}];"},
+	{"llvm.nvvm.tld4.unified.r.2d.v4u32.f32", &traits591, "tld4.r.2d.v4.u32.f32 {$d04}, [$r01, {$r12}];"},
 	{"llvm.nvvm.trunc.d", &traits32, "cvt.rzi.f64.f64 $d01, $v01;"},
 	{"llvm.nvvm.trunc.f", &traits33, "cvt.rzi.f32.f32 $d01, $v01;"},
 	{"llvm.nvvm.trunc.ftz.f", &traits33, "cvt.rzi.ftz.f32.f32 $d01, $v01;"},
-	{"llvm.nvvm.txq.array.size", &traits399, "txq.array_size.b32 $d01, [$r01];"},
-	{"llvm.nvvm.txq.channel.data.type", &traits400, "txq.channel_data_type.b32 $d01, [$r01];"},
-	{"llvm.nvvm.txq.channel.order", &traits400, "txq.channel_order.b32 $d01, [$r01];"},
-	{"llvm.nvvm.txq.depth", &traits400, "txq.depth.b32 $d01, [$r01];"},
-	{"llvm.nvvm.txq.height", &traits400, "txq.height.b32 $d01, [$r01];"},
-	{"llvm.nvvm.txq.num.mipmap.levels", &traits399, "txq.num_mipmap_levels.b32 $d01, [$r01];"},
-	{"llvm.nvvm.txq.num.samples", &traits399, "txq.num_samples.b32 $d01, [$r01];"},
-	{"llvm.nvvm.txq.width", &traits400, "txq.width.b32 $d01, [$r01];"},
-	{"llvm.nvvm.ue8m0x2.to.bf16x2", &traits609, "cvt.rn.bf16x2.ue8m0x2 $d01, $r01;"},
+	{"llvm.nvvm.txq.array.size", &traits404, "txq.array_size.b32 $d01, [$r01];"},
+	{"llvm.nvvm.txq.channel.data.type", &traits405, "txq.channel_data_type.b32 $d01, [$r01];"},
+	{"llvm.nvvm.txq.channel.order", &traits405, "txq.channel_order.b32 $d01, [$r01];"},
+	{"llvm.nvvm.txq.depth", &traits405, "txq.depth.b32 $d01, [$r01];"},
+	{"llvm.nvvm.txq.height", &traits405, "txq.height.b32 $d01, [$r01];"},
+	{"llvm.nvvm.txq.num.mipmap.levels", &traits404, "txq.num_mipmap_levels.b32 $d01, [$r01];"},
+	{"llvm.nvvm.txq.num.samples", &traits404, "txq.num_samples.b32 $d01, [$r01];"},
+	{"llvm.nvvm.txq.width", &traits405, "txq.width.b32 $d01, [$r01];"},
+	{"llvm.nvvm.ue8m0x2.to.bf16x2", &traits614, "cvt.rn.bf16x2.ue8m0x2 $d01, $r01;"},
 	{"llvm.nvvm.ui2d.rm", &traits186, "cvt.rm.f64.u32 $d01, $v01;"},
 	{"llvm.nvvm.ui2d.rn", &traits186, "cvt.rn.f64.u32 $d01, $v01;"},
 	{"llvm.nvvm.ui2d.rp", &traits186, "cvt.rp.f64.u32 $d01, $v01;"},
@@ -2202,392 +2207,392 @@ var table = [...]Intrinsic{
 	{"llvm.nvvm.ui2f.rn", &traits187, "cvt.rn.f32.u32 $d01, $v01;"},
 	{"llvm.nvvm.ui2f.rp", &traits187, "cvt.rp.f32.u32 $d01, $v01;"},
 	{"llvm.nvvm.ui2f.rz", &traits187, "cvt.rz.f32.u32 $d01, $v01;"},
-	{"llvm.nvvm.ull2d.rm", &traits224, "cvt.rm.f64.u64 $d01, $v01;"},
-	{"llvm.nvvm.ull2d.rn", &traits224, "cvt.rn.f64.u64 $d01, $v01;"},
-	{"llvm.nvvm.ull2d.rp", &traits224, "cvt.rp.f64.u64 $d01, $v01;"},
-	{"llvm.nvvm.ull2d.rz", &traits224, "cvt.rz.f64.u64 $d01, $v01;"},
-	{"llvm.nvvm.ull2f.rm", &traits225, "cvt.rm.f32.u64 $d01, $v01;"},
-	{"llvm.nvvm.ull2f.rn", &traits225, "cvt.rn.f32.u64 $d01, $v01;"},
-	{"llvm.nvvm.ull2f.rp", &traits225, "cvt.rp.f32.u64 $d01, $v01;"},
-	{"llvm.nvvm.ull2f.rz", &traits225, "cvt.rz.f32.u64 $d01, $v01;"},
-	{"llvm.nvvm.vote.all", &traits610, "vote.all.pred $d01, $r01;"},
-	{"llvm.nvvm.vote.all.sync", &traits611, "vote.sync.all.pred $d01, $r11, $v01;"},
-	{"llvm.nvvm.vote.any", &traits610, "vote.any.pred $d01, $r01;"},
-	{"llvm.nvvm.vote.any.sync", &traits611, "vote.sync.any.pred $d01, $r11, $v01;"},
-	{"llvm.nvvm.vote.ballot", &traits612, "vote.ballot.b32 $d01, $r01;"},
-	{"llvm.nvvm.vote.ballot.sync", &traits613, "vote.sync.ballot.b32 $d01, $r11, $v01;"},
-	{"llvm.nvvm.vote.sync", &traits614, "vote.sync.all.pred $d11, $r21, $v01;\nvote.sync.any.pred $d11, $r21, $v01;\nvote.sync.uni.pred $d11, $r21, $v01;\nvote.sync.ballot.b32 $d01, $r21, $v01;"},
-	{"llvm.nvvm.vote.uni", &traits610, "vote.uni.pred $d01, $r01;"},
-	{"llvm.nvvm.vote.uni.sync", &traits611, "vote.sync.uni.pred $d01, $r11, $v01;"},
-	{"llvm.nvvm.wgmma.commit_group.sync.aligned", &traits615, "wgmma.commit_group.sync.aligned;"},
-	{"llvm.nvvm.wgmma.fence.sync.aligned", &traits615, "wgmma.fence.sync.aligned;"},
-	{"llvm.nvvm.wgmma.wait_group.sync.aligned", &traits616, "wgmma.wait_group.sync.aligned $i0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.bf16", &traits617, "wmma.load.a.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.f16", &traits618, "wmma.load.a.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.s8", &traits619, "wmma.load.a.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.bf16", &traits620, "wmma.load.a.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.f16", &traits621, "wmma.load.a.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.s8", &traits622, "wmma.load.a.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.u8", &traits622, "wmma.load.a.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.col.u8", &traits619, "wmma.load.a.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.bf16", &traits617, "wmma.load.a.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.f16", &traits618, "wmma.load.a.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.s8", &traits619, "wmma.load.a.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.bf16", &traits620, "wmma.load.a.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.f16", &traits621, "wmma.load.a.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.s8", &traits622, "wmma.load.a.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.u8", &traits622, "wmma.load.a.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.a.row.u8", &traits619, "wmma.load.a.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.bf16", &traits617, "wmma.load.b.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.f16", &traits618, "wmma.load.b.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.s8", &traits619, "wmma.load.b.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.bf16", &traits620, "wmma.load.b.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.f16", &traits621, "wmma.load.b.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.s8", &traits622, "wmma.load.b.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.u8", &traits622, "wmma.load.b.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.col.u8", &traits619, "wmma.load.b.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.bf16", &traits617, "wmma.load.b.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.f16", &traits618, "wmma.load.b.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.s8", &traits619, "wmma.load.b.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.bf16", &traits620, "wmma.load.b.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.f16", &traits621, "wmma.load.b.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.s8", &traits622, "wmma.load.b.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.u8", &traits622, "wmma.load.b.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.b.row.u8", &traits619, "wmma.load.b.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.col.f16", &traits623, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.col.f32", &traits624, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.col.s32", &traits625, "wmma.load.c.sync.aligned.col.m16n16k16$s0.s32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.col.stride.f16", &traits626, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.col.stride.f32", &traits627, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.col.stride.s32", &traits628, "wmma.load.c.sync.aligned.col.m16n16k16$s0.s32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.row.f16", &traits623, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.row.f32", &traits624, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.row.s32", &traits625, "wmma.load.c.sync.aligned.row.m16n16k16$s0.s32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.row.stride.f16", &traits626, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.row.stride.f32", &traits627, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.load.c.row.stride.s32", &traits628, "wmma.load.c.sync.aligned.row.m16n16k16$s0.s32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.bf16", &traits629, "wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f16.f16", &traits630, "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f16.f32", &traits631, "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f32.f16", &traits632, "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f32.f32", &traits633, "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.s8", &traits634, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.s8.satfinite", &traits634, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.u8", &traits634, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.u8.satfinite", &traits634, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.bf16", &traits629, "wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f16.f16", &traits630, "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f16.f32", &traits631, "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f32.f16", &traits632, "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f32.f32", &traits633, "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.s8", &traits634, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.s8.satfinite", &traits634, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.u8", &traits634, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.u8.satfinite", &traits634, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.bf16", &traits629, "wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f16", &traits630, "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f32", &traits631, "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f16", &traits632, "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f32", &traits633, "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.s8", &traits634, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.s8.satfinite", &traits634, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.u8", &traits634, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.u8.satfinite", &traits634, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.bf16", &traits629, "wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f16.f16", &traits630, "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f16.f32", &traits631, "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f32.f16", &traits632, "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f32.f32", &traits633, "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.s8", &traits634, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.s8.satfinite", &traits634, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.u8", &traits634, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.u8.satfinite", &traits634, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.col.f16", &traits635, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f16 $a0, {$r14};"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.col.f32", &traits636, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.col.s32", &traits637, "wmma.store.d.sync.aligned.col.m16n16k16$s0.s32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.col.stride.f16", &traits638, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f16 $a0, {$r14}, $v51;"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.col.stride.f32", &traits639, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.col.stride.s32", &traits640, "wmma.store.d.sync.aligned.col.m16n16k16$s0.s32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.row.f16", &traits635, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f16 $a0, {$r14};"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.row.f32", &traits636, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.row.s32", &traits637, "wmma.store.d.sync.aligned.row.m16n16k16$s0.s32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.row.stride.f16", &traits638, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f16 $a0, {$r14}, $v51;"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.row.stride.f32", &traits639, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m16n16k16.store.d.row.stride.s32", &traits640, "wmma.store.d.sync.aligned.row.m16n16k16$s0.s32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.a.col.stride.tf32", &traits620, "wmma.load.a.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.a.col.tf32", &traits617, "wmma.load.a.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.a.row.stride.tf32", &traits620, "wmma.load.a.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.a.row.tf32", &traits617, "wmma.load.a.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.b.col.stride.tf32", &traits620, "wmma.load.b.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.b.col.tf32", &traits617, "wmma.load.b.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.b.row.stride.tf32", &traits620, "wmma.load.b.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.b.row.tf32", &traits617, "wmma.load.b.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.c.col.f32", &traits641, "wmma.load.c.sync.aligned.col.m16n16k8$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.c.col.stride.f32", &traits642, "wmma.load.c.sync.aligned.col.m16n16k8$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.c.row.f32", &traits641, "wmma.load.c.sync.aligned.row.m16n16k8$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m16n16k8.load.c.row.stride.f32", &traits642, "wmma.load.c.sync.aligned.row.m16n16k8$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m16n16k8.mma.col.col.tf32", &traits629, "wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k8.mma.col.row.tf32", &traits629, "wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k8.mma.row.col.tf32", &traits629, "wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k8.mma.row.row.tf32", &traits629, "wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
-	{"llvm.nvvm.wmma.m16n16k8.store.d.col.f32", &traits643, "wmma.store.d.sync.aligned.col.m16n16k8$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m16n16k8.store.d.col.stride.f32", &traits644, "wmma.store.d.sync.aligned.col.m16n16k8$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m16n16k8.store.d.row.f32", &traits643, "wmma.store.d.sync.aligned.row.m16n16k8$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m16n16k8.store.d.row.stride.f32", &traits644, "wmma.store.d.sync.aligned.row.m16n16k8$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.bf16", &traits645, "wmma.load.a.sync.aligned.col.m32n8k16$s0.bf16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.f16", &traits618, "wmma.load.a.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.s8", &traits646, "wmma.load.a.sync.aligned.col.m32n8k16$s0.s8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.bf16", &traits647, "wmma.load.a.sync.aligned.col.m32n8k16$s0.bf16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.f16", &traits621, "wmma.load.a.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.s8", &traits648, "wmma.load.a.sync.aligned.col.m32n8k16$s0.s8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.u8", &traits648, "wmma.load.a.sync.aligned.col.m32n8k16$s0.u8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.col.u8", &traits646, "wmma.load.a.sync.aligned.col.m32n8k16$s0.u8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.bf16", &traits645, "wmma.load.a.sync.aligned.row.m32n8k16$s0.bf16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.f16", &traits618, "wmma.load.a.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.s8", &traits646, "wmma.load.a.sync.aligned.row.m32n8k16$s0.s8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.bf16", &traits647, "wmma.load.a.sync.aligned.row.m32n8k16$s0.bf16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.f16", &traits621, "wmma.load.a.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.s8", &traits648, "wmma.load.a.sync.aligned.row.m32n8k16$s0.s8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.u8", &traits648, "wmma.load.a.sync.aligned.row.m32n8k16$s0.u8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.a.row.u8", &traits646, "wmma.load.a.sync.aligned.row.m32n8k16$s0.u8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.bf16", &traits649, "wmma.load.b.sync.aligned.col.m32n8k16$s0.bf16 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.f16", &traits618, "wmma.load.b.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.s8", &traits650, "wmma.load.b.sync.aligned.col.m32n8k16$s0.s8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.bf16", &traits651, "wmma.load.b.sync.aligned.col.m32n8k16$s0.bf16 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.f16", &traits621, "wmma.load.b.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.s8", &traits652, "wmma.load.b.sync.aligned.col.m32n8k16$s0.s8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.u8", &traits652, "wmma.load.b.sync.aligned.col.m32n8k16$s0.u8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.col.u8", &traits650, "wmma.load.b.sync.aligned.col.m32n8k16$s0.u8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.bf16", &traits649, "wmma.load.b.sync.aligned.row.m32n8k16$s0.bf16 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.f16", &traits618, "wmma.load.b.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.s8", &traits650, "wmma.load.b.sync.aligned.row.m32n8k16$s0.s8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.bf16", &traits651, "wmma.load.b.sync.aligned.row.m32n8k16$s0.bf16 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.f16", &traits621, "wmma.load.b.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.s8", &traits652, "wmma.load.b.sync.aligned.row.m32n8k16$s0.s8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.u8", &traits652, "wmma.load.b.sync.aligned.row.m32n8k16$s0.u8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.b.row.u8", &traits650, "wmma.load.b.sync.aligned.row.m32n8k16$s0.u8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.col.f16", &traits623, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.col.f32", &traits624, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.col.s32", &traits625, "wmma.load.c.sync.aligned.col.m32n8k16$s0.s32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.col.stride.f16", &traits626, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.col.stride.f32", &traits627, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.col.stride.s32", &traits628, "wmma.load.c.sync.aligned.col.m32n8k16$s0.s32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.row.f16", &traits623, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.row.f32", &traits624, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.row.s32", &traits625, "wmma.load.c.sync.aligned.row.m32n8k16$s0.s32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.row.stride.f16", &traits626, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.row.stride.f32", &traits627, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.load.c.row.stride.s32", &traits628, "wmma.load.c.sync.aligned.row.m32n8k16$s0.s32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.bf16", &traits653, "wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f16.f16", &traits630, "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f16.f32", &traits631, "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f32.f16", &traits632, "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f32.f32", &traits633, "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.s8", &traits654, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.s8.satfinite", &traits654, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.u8", &traits654, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.u8.satfinite", &traits654, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.bf16", &traits653, "wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f16.f16", &traits630, "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f16.f32", &traits631, "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f32.f16", &traits632, "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f32.f32", &traits633, "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.s8", &traits654, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.s8.satfinite", &traits654, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.u8", &traits654, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.u8.satfinite", &traits654, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.bf16", &traits653, "wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f16.f16", &traits630, "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f16.f32", &traits631, "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f32.f16", &traits632, "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f32.f32", &traits633, "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.s8", &traits654, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.s8.satfinite", &traits654, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.u8", &traits654, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.u8.satfinite", &traits654, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.bf16", &traits653, "wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f16.f16", &traits630, "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f16.f32", &traits631, "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f32.f16", &traits632, "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f32.f32", &traits633, "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.s8", &traits654, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.s8.satfinite", &traits654, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.u8", &traits654, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.u8.satfinite", &traits654, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.col.f16", &traits635, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f16 $a0, {$r14};"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.col.f32", &traits636, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.col.s32", &traits637, "wmma.store.d.sync.aligned.col.m32n8k16$s0.s32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.col.stride.f16", &traits638, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f16 $a0, {$r14}, $v51;"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.col.stride.f32", &traits639, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.col.stride.s32", &traits640, "wmma.store.d.sync.aligned.col.m32n8k16$s0.s32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.row.f16", &traits635, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f16 $a0, {$r14};"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.row.f32", &traits636, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.row.s32", &traits637, "wmma.store.d.sync.aligned.row.m32n8k16$s0.s32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.row.stride.f16", &traits638, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f16 $a0, {$r14}, $v51;"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.row.stride.f32", &traits639, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m32n8k16.store.d.row.stride.s32", &traits640, "wmma.store.d.sync.aligned.row.m32n8k16$s0.s32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.bf16", &traits649, "wmma.load.a.sync.aligned.col.m8n32k16$s0.bf16 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.f16", &traits618, "wmma.load.a.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.s8", &traits650, "wmma.load.a.sync.aligned.col.m8n32k16$s0.s8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.bf16", &traits651, "wmma.load.a.sync.aligned.col.m8n32k16$s0.bf16 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.f16", &traits621, "wmma.load.a.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.s8", &traits652, "wmma.load.a.sync.aligned.col.m8n32k16$s0.s8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.u8", &traits652, "wmma.load.a.sync.aligned.col.m8n32k16$s0.u8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.col.u8", &traits650, "wmma.load.a.sync.aligned.col.m8n32k16$s0.u8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.bf16", &traits649, "wmma.load.a.sync.aligned.row.m8n32k16$s0.bf16 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.f16", &traits618, "wmma.load.a.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.s8", &traits650, "wmma.load.a.sync.aligned.row.m8n32k16$s0.s8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.bf16", &traits651, "wmma.load.a.sync.aligned.row.m8n32k16$s0.bf16 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.f16", &traits621, "wmma.load.a.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.s8", &traits652, "wmma.load.a.sync.aligned.row.m8n32k16$s0.s8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.u8", &traits652, "wmma.load.a.sync.aligned.row.m8n32k16$s0.u8 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.a.row.u8", &traits650, "wmma.load.a.sync.aligned.row.m8n32k16$s0.u8 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.bf16", &traits645, "wmma.load.b.sync.aligned.col.m8n32k16$s0.bf16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.f16", &traits618, "wmma.load.b.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.s8", &traits646, "wmma.load.b.sync.aligned.col.m8n32k16$s0.s8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.bf16", &traits647, "wmma.load.b.sync.aligned.col.m8n32k16$s0.bf16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.f16", &traits621, "wmma.load.b.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.s8", &traits648, "wmma.load.b.sync.aligned.col.m8n32k16$s0.s8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.u8", &traits648, "wmma.load.b.sync.aligned.col.m8n32k16$s0.u8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.col.u8", &traits646, "wmma.load.b.sync.aligned.col.m8n32k16$s0.u8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.bf16", &traits645, "wmma.load.b.sync.aligned.row.m8n32k16$s0.bf16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.f16", &traits618, "wmma.load.b.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.s8", &traits646, "wmma.load.b.sync.aligned.row.m8n32k16$s0.s8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.bf16", &traits647, "wmma.load.b.sync.aligned.row.m8n32k16$s0.bf16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.f16", &traits621, "wmma.load.b.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.s8", &traits648, "wmma.load.b.sync.aligned.row.m8n32k16$s0.s8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.u8", &traits648, "wmma.load.b.sync.aligned.row.m8n32k16$s0.u8 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.b.row.u8", &traits646, "wmma.load.b.sync.aligned.row.m8n32k16$s0.u8 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.col.f16", &traits623, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.col.f32", &traits624, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.col.s32", &traits625, "wmma.load.c.sync.aligned.col.m8n32k16$s0.s32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.col.stride.f16", &traits626, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.col.stride.f32", &traits627, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.col.stride.s32", &traits628, "wmma.load.c.sync.aligned.col.m8n32k16$s0.s32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.row.f16", &traits623, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f16 {$d04}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.row.f32", &traits624, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.row.s32", &traits625, "wmma.load.c.sync.aligned.row.m8n32k16$s0.s32 {$d08}, $a0;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.row.stride.f16", &traits626, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f16 {$d04}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.row.stride.f32", &traits627, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.load.c.row.stride.s32", &traits628, "wmma.load.c.sync.aligned.row.m8n32k16$s0.s32 {$d08}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.bf16", &traits653, "wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f16.f16", &traits630, "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f16.f32", &traits631, "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f32.f16", &traits632, "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f32.f32", &traits633, "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.s8", &traits654, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.s8.satfinite", &traits654, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.u8", &traits654, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.u8.satfinite", &traits654, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.bf16", &traits653, "wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f16.f16", &traits630, "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f16.f32", &traits631, "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f32.f16", &traits632, "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f32.f32", &traits633, "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.s8", &traits654, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.s8.satfinite", &traits654, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.u8", &traits654, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.u8.satfinite", &traits654, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.bf16", &traits653, "wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f16.f16", &traits630, "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f16.f32", &traits631, "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f32.f16", &traits632, "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f32.f32", &traits633, "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.s8", &traits654, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.s8.satfinite", &traits654, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.u8", &traits654, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.u8.satfinite", &traits654, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.bf16", &traits653, "wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f16.f16", &traits630, "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f16.f32", &traits631, "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f32.f16", &traits632, "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f32.f32", &traits633, "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.s8", &traits654, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.s8.satfinite", &traits654, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.u8", &traits654, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.u8.satfinite", &traits654, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.col.f16", &traits635, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f16 $a0, {$r14};"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.col.f32", &traits636, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.col.s32", &traits637, "wmma.store.d.sync.aligned.col.m8n32k16$s0.s32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.col.stride.f16", &traits638, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f16 $a0, {$r14}, $v51;"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.col.stride.f32", &traits639, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.col.stride.s32", &traits640, "wmma.store.d.sync.aligned.col.m8n32k16$s0.s32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.row.f16", &traits635, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f16 $a0, {$r14};"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.row.f32", &traits636, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.row.s32", &traits637, "wmma.store.d.sync.aligned.row.m8n32k16$s0.s32 $a0, {$r18};"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.row.stride.f16", &traits638, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f16 $a0, {$r14}, $v51;"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.row.stride.f32", &traits639, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m8n32k16.store.d.row.stride.s32", &traits640, "wmma.store.d.sync.aligned.row.m8n32k16$s0.s32 $a0, {$r18}, $v91;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.a.row.b1", &traits655, "wmma.load.a.sync.aligned.row.m8n8k128$s0.b1 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.a.row.stride.b1", &traits656, "wmma.load.a.sync.aligned.row.m8n8k128$s0.b1 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.b.col.b1", &traits655, "wmma.load.b.sync.aligned.col.m8n8k128$s0.b1 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.b.col.stride.b1", &traits656, "wmma.load.b.sync.aligned.col.m8n8k128$s0.b1 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.c.col.s32", &traits657, "wmma.load.c.sync.aligned.col.m8n8k128$s0.s32 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.c.col.stride.s32", &traits658, "wmma.load.c.sync.aligned.col.m8n8k128$s0.s32 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.c.row.s32", &traits657, "wmma.load.c.sync.aligned.row.m8n8k128$s0.s32 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k128.load.c.row.stride.s32", &traits658, "wmma.load.c.sync.aligned.row.m8n8k128$s0.s32 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k128.mma.and.popc.row.col.b1", &traits265, "wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k128.mma.xor.popc.row.col.b1", &traits659, "wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k128.store.d.col.s32", &traits660, "wmma.store.d.sync.aligned.col.m8n8k128$s0.s32 $a0, {$r12};"},
-	{"llvm.nvvm.wmma.m8n8k128.store.d.col.stride.s32", &traits661, "wmma.store.d.sync.aligned.col.m8n8k128$s0.s32 $a0, {$r12}, $v31;"},
-	{"llvm.nvvm.wmma.m8n8k128.store.d.row.s32", &traits660, "wmma.store.d.sync.aligned.row.m8n8k128$s0.s32 $a0, {$r12};"},
-	{"llvm.nvvm.wmma.m8n8k128.store.d.row.stride.s32", &traits661, "wmma.store.d.sync.aligned.row.m8n8k128$s0.s32 $a0, {$r12}, $v31;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.a.row.s4", &traits655, "wmma.load.a.sync.aligned.row.m8n8k32$s0.s4 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.a.row.stride.s4", &traits656, "wmma.load.a.sync.aligned.row.m8n8k32$s0.s4 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.a.row.stride.u4", &traits656, "wmma.load.a.sync.aligned.row.m8n8k32$s0.u4 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.a.row.u4", &traits655, "wmma.load.a.sync.aligned.row.m8n8k32$s0.u4 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.b.col.s4", &traits655, "wmma.load.b.sync.aligned.col.m8n8k32$s0.s4 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.b.col.stride.s4", &traits656, "wmma.load.b.sync.aligned.col.m8n8k32$s0.s4 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.b.col.stride.u4", &traits656, "wmma.load.b.sync.aligned.col.m8n8k32$s0.u4 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.b.col.u4", &traits655, "wmma.load.b.sync.aligned.col.m8n8k32$s0.u4 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.c.col.s32", &traits657, "wmma.load.c.sync.aligned.col.m8n8k32$s0.s32 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.c.col.stride.s32", &traits658, "wmma.load.c.sync.aligned.col.m8n8k32$s0.s32 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.c.row.s32", &traits657, "wmma.load.c.sync.aligned.row.m8n8k32$s0.s32 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k32.load.c.row.stride.s32", &traits658, "wmma.load.c.sync.aligned.row.m8n8k32$s0.s32 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.s4", &traits659, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.s4.satfinite", &traits659, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.u4", &traits659, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.u4.satfinite", &traits659, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k32.store.d.col.s32", &traits660, "wmma.store.d.sync.aligned.col.m8n8k32$s0.s32 $a0, {$r12};"},
-	{"llvm.nvvm.wmma.m8n8k32.store.d.col.stride.s32", &traits661, "wmma.store.d.sync.aligned.col.m8n8k32$s0.s32 $a0, {$r12}, $v31;"},
-	{"llvm.nvvm.wmma.m8n8k32.store.d.row.s32", &traits660, "wmma.store.d.sync.aligned.row.m8n8k32$s0.s32 $a0, {$r12};"},
-	{"llvm.nvvm.wmma.m8n8k32.store.d.row.stride.s32", &traits661, "wmma.store.d.sync.aligned.row.m8n8k32$s0.s32 $a0, {$r12}, $v31;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.a.col.f64", &traits662, "wmma.load.a.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.a.col.stride.f64", &traits663, "wmma.load.a.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.a.row.f64", &traits662, "wmma.load.a.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.a.row.stride.f64", &traits663, "wmma.load.a.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.b.col.f64", &traits662, "wmma.load.b.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.b.col.stride.f64", &traits663, "wmma.load.b.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.b.row.f64", &traits662, "wmma.load.b.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.b.row.stride.f64", &traits663, "wmma.load.b.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.c.col.f64", &traits664, "wmma.load.c.sync.aligned.col.m8n8k4$s0.f64 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.c.col.stride.f64", &traits665, "wmma.load.c.sync.aligned.col.m8n8k4$s0.f64 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.c.row.f64", &traits664, "wmma.load.c.sync.aligned.row.m8n8k4$s0.f64 {$d02}, $a0;"},
-	{"llvm.nvvm.wmma.m8n8k4.load.c.row.stride.f64", &traits665, "wmma.load.c.sync.aligned.row.m8n8k4$s0.f64 {$d02}, $a0, $v11;"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.f64", &traits288, "wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rm.f64", &traits288, "wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rn.f64", &traits288, "wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rp.f64", &traits288, "wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rz.f64", &traits288, "wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.f64", &traits288, "wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rm.f64", &traits288, "wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rn.f64", &traits288, "wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rp.f64", &traits288, "wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rz.f64", &traits288, "wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.f64", &traits288, "wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rm.f64", &traits288, "wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rn.f64", &traits288, "wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rp.f64", &traits288, "wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rz.f64", &traits288, "wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.f64", &traits288, "wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rm.f64", &traits288, "wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rn.f64", &traits288, "wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rp.f64", &traits288, "wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rz.f64", &traits288, "wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
-	{"llvm.nvvm.wmma.m8n8k4.store.d.col.f64", &traits666, "wmma.store.d.sync.aligned.col.m8n8k4$s0.f64 $a0, {$r12};"},
-	{"llvm.nvvm.wmma.m8n8k4.store.d.col.stride.f64", &traits667, "wmma.store.d.sync.aligned.col.m8n8k4$s0.f64 $a0, {$r12}, $v31;"},
-	{"llvm.nvvm.wmma.m8n8k4.store.d.row.f64", &traits666, "wmma.store.d.sync.aligned.row.m8n8k4$s0.f64 $a0, {$r12};"},
-	{"llvm.nvvm.wmma.m8n8k4.store.d.row.stride.f64", &traits667, "wmma.store.d.sync.aligned.row.m8n8k4$s0.f64 $a0, {$r12}, $v31;"},
+	{"llvm.nvvm.ull2d.rm", &traits229, "cvt.rm.f64.u64 $d01, $v01;"},
+	{"llvm.nvvm.ull2d.rn", &traits229, "cvt.rn.f64.u64 $d01, $v01;"},
+	{"llvm.nvvm.ull2d.rp", &traits229, "cvt.rp.f64.u64 $d01, $v01;"},
+	{"llvm.nvvm.ull2d.rz", &traits229, "cvt.rz.f64.u64 $d01, $v01;"},
+	{"llvm.nvvm.ull2f.rm", &traits230, "cvt.rm.f32.u64 $d01, $v01;"},
+	{"llvm.nvvm.ull2f.rn", &traits230, "cvt.rn.f32.u64 $d01, $v01;"},
+	{"llvm.nvvm.ull2f.rp", &traits230, "cvt.rp.f32.u64 $d01, $v01;"},
+	{"llvm.nvvm.ull2f.rz", &traits230, "cvt.rz.f32.u64 $d01, $v01;"},
+	{"llvm.nvvm.vote.all", &traits615, "vote.all.pred $d01, $r01;"},
+	{"llvm.nvvm.vote.all.sync", &traits616, "vote.sync.all.pred $d01, $r11, $v01;"},
+	{"llvm.nvvm.vote.any", &traits615, "vote.any.pred $d01, $r01;"},
+	{"llvm.nvvm.vote.any.sync", &traits616, "vote.sync.any.pred $d01, $r11, $v01;"},
+	{"llvm.nvvm.vote.ballot", &traits617, "vote.ballot.b32 $d01, $r01;"},
+	{"llvm.nvvm.vote.ballot.sync", &traits618, "vote.sync.ballot.b32 $d01, $r11, $v01;"},
+	{"llvm.nvvm.vote.sync", &traits619, "vote.sync.all.pred $d11, $r21, $v01;\nvote.sync.any.pred $d11, $r21, $v01;\nvote.sync.uni.pred $d11, $r21, $v01;\nvote.sync.ballot.b32 $d01, $r21, $v01;"},
+	{"llvm.nvvm.vote.uni", &traits615, "vote.uni.pred $d01, $r01;"},
+	{"llvm.nvvm.vote.uni.sync", &traits616, "vote.sync.uni.pred $d01, $r11, $v01;"},
+	{"llvm.nvvm.wgmma.commit_group.sync.aligned", &traits620, "wgmma.commit_group.sync.aligned;"},
+	{"llvm.nvvm.wgmma.fence.sync.aligned", &traits620, "wgmma.fence.sync.aligned;"},
+	{"llvm.nvvm.wgmma.wait_group.sync.aligned", &traits621, "wgmma.wait_group.sync.aligned $i0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.bf16", &traits622, "wmma.load.a.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.f16", &traits623, "wmma.load.a.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.s8", &traits624, "wmma.load.a.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.bf16", &traits625, "wmma.load.a.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.f16", &traits626, "wmma.load.a.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.s8", &traits627, "wmma.load.a.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.stride.u8", &traits627, "wmma.load.a.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.col.u8", &traits624, "wmma.load.a.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.bf16", &traits622, "wmma.load.a.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.f16", &traits623, "wmma.load.a.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.s8", &traits624, "wmma.load.a.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.bf16", &traits625, "wmma.load.a.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.f16", &traits626, "wmma.load.a.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.s8", &traits627, "wmma.load.a.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.stride.u8", &traits627, "wmma.load.a.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.a.row.u8", &traits624, "wmma.load.a.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.bf16", &traits622, "wmma.load.b.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.f16", &traits623, "wmma.load.b.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.s8", &traits624, "wmma.load.b.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.bf16", &traits625, "wmma.load.b.sync.aligned.col.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.f16", &traits626, "wmma.load.b.sync.aligned.col.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.s8", &traits627, "wmma.load.b.sync.aligned.col.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.stride.u8", &traits627, "wmma.load.b.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.col.u8", &traits624, "wmma.load.b.sync.aligned.col.m16n16k16$s0.u8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.bf16", &traits622, "wmma.load.b.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.f16", &traits623, "wmma.load.b.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.s8", &traits624, "wmma.load.b.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.bf16", &traits625, "wmma.load.b.sync.aligned.row.m16n16k16$s0.bf16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.f16", &traits626, "wmma.load.b.sync.aligned.row.m16n16k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.s8", &traits627, "wmma.load.b.sync.aligned.row.m16n16k16$s0.s8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.stride.u8", &traits627, "wmma.load.b.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.b.row.u8", &traits624, "wmma.load.b.sync.aligned.row.m16n16k16$s0.u8 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.col.f16", &traits628, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.col.f32", &traits629, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.col.s32", &traits630, "wmma.load.c.sync.aligned.col.m16n16k16$s0.s32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.col.stride.f16", &traits631, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.col.stride.f32", &traits632, "wmma.load.c.sync.aligned.col.m16n16k16$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.col.stride.s32", &traits633, "wmma.load.c.sync.aligned.col.m16n16k16$s0.s32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.row.f16", &traits628, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.row.f32", &traits629, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.row.s32", &traits630, "wmma.load.c.sync.aligned.row.m16n16k16$s0.s32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.row.stride.f16", &traits631, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.row.stride.f32", &traits632, "wmma.load.c.sync.aligned.row.m16n16k16$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.load.c.row.stride.s32", &traits633, "wmma.load.c.sync.aligned.row.m16n16k16$s0.s32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.bf16", &traits634, "wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f16.f16", &traits635, "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f16.f32", &traits636, "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f32.f16", &traits637, "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.f32.f32", &traits638, "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.s8", &traits639, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.s8.satfinite", &traits639, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.u8", &traits639, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.col.u8.satfinite", &traits639, "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.bf16", &traits634, "wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f16.f16", &traits635, "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f16.f32", &traits636, "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f32.f16", &traits637, "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.f32.f32", &traits638, "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.s8", &traits639, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.s8.satfinite", &traits639, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.u8", &traits639, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.col.row.u8.satfinite", &traits639, "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.bf16", &traits634, "wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f16", &traits635, "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f32", &traits636, "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f16", &traits637, "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f32", &traits638, "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.s8", &traits639, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.s8.satfinite", &traits639, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.u8", &traits639, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.col.u8.satfinite", &traits639, "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.bf16", &traits634, "wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f16.f16", &traits635, "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f16.f32", &traits636, "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f32.f16", &traits637, "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.f32.f32", &traits638, "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.s8", &traits639, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.s8.satfinite", &traits639, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.u8", &traits639, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32 {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.mma.row.row.u8.satfinite", &traits639, "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite {$d08}, {$r02}, {$r22}, {$r48};"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.col.f16", &traits640, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f16 $a0, {$r14};"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.col.f32", &traits641, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.col.s32", &traits642, "wmma.store.d.sync.aligned.col.m16n16k16$s0.s32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.col.stride.f16", &traits643, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f16 $a0, {$r14}, $v51;"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.col.stride.f32", &traits644, "wmma.store.d.sync.aligned.col.m16n16k16$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.col.stride.s32", &traits645, "wmma.store.d.sync.aligned.col.m16n16k16$s0.s32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.row.f16", &traits640, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f16 $a0, {$r14};"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.row.f32", &traits641, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.row.s32", &traits642, "wmma.store.d.sync.aligned.row.m16n16k16$s0.s32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.row.stride.f16", &traits643, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f16 $a0, {$r14}, $v51;"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.row.stride.f32", &traits644, "wmma.store.d.sync.aligned.row.m16n16k16$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m16n16k16.store.d.row.stride.s32", &traits645, "wmma.store.d.sync.aligned.row.m16n16k16$s0.s32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.a.col.stride.tf32", &traits625, "wmma.load.a.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.a.col.tf32", &traits622, "wmma.load.a.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.a.row.stride.tf32", &traits625, "wmma.load.a.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.a.row.tf32", &traits622, "wmma.load.a.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.b.col.stride.tf32", &traits625, "wmma.load.b.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.b.col.tf32", &traits622, "wmma.load.b.sync.aligned.col.m16n16k8$s0.tf32 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.b.row.stride.tf32", &traits625, "wmma.load.b.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.b.row.tf32", &traits622, "wmma.load.b.sync.aligned.row.m16n16k8$s0.tf32 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.c.col.f32", &traits646, "wmma.load.c.sync.aligned.col.m16n16k8$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.c.col.stride.f32", &traits647, "wmma.load.c.sync.aligned.col.m16n16k8$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.c.row.f32", &traits646, "wmma.load.c.sync.aligned.row.m16n16k8$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m16n16k8.load.c.row.stride.f32", &traits647, "wmma.load.c.sync.aligned.row.m16n16k8$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m16n16k8.mma.col.col.tf32", &traits634, "wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k8.mma.col.row.tf32", &traits634, "wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k8.mma.row.col.tf32", &traits634, "wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k8.mma.row.row.tf32", &traits634, "wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32 {$d08}, {$r04}, {$r44}, {$r88};"},
+	{"llvm.nvvm.wmma.m16n16k8.store.d.col.f32", &traits648, "wmma.store.d.sync.aligned.col.m16n16k8$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m16n16k8.store.d.col.stride.f32", &traits649, "wmma.store.d.sync.aligned.col.m16n16k8$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m16n16k8.store.d.row.f32", &traits648, "wmma.store.d.sync.aligned.row.m16n16k8$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m16n16k8.store.d.row.stride.f32", &traits649, "wmma.store.d.sync.aligned.row.m16n16k8$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.bf16", &traits650, "wmma.load.a.sync.aligned.col.m32n8k16$s0.bf16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.f16", &traits623, "wmma.load.a.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.s8", &traits651, "wmma.load.a.sync.aligned.col.m32n8k16$s0.s8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.bf16", &traits652, "wmma.load.a.sync.aligned.col.m32n8k16$s0.bf16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.f16", &traits626, "wmma.load.a.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.s8", &traits653, "wmma.load.a.sync.aligned.col.m32n8k16$s0.s8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.stride.u8", &traits653, "wmma.load.a.sync.aligned.col.m32n8k16$s0.u8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.col.u8", &traits651, "wmma.load.a.sync.aligned.col.m32n8k16$s0.u8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.bf16", &traits650, "wmma.load.a.sync.aligned.row.m32n8k16$s0.bf16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.f16", &traits623, "wmma.load.a.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.s8", &traits651, "wmma.load.a.sync.aligned.row.m32n8k16$s0.s8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.bf16", &traits652, "wmma.load.a.sync.aligned.row.m32n8k16$s0.bf16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.f16", &traits626, "wmma.load.a.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.s8", &traits653, "wmma.load.a.sync.aligned.row.m32n8k16$s0.s8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.stride.u8", &traits653, "wmma.load.a.sync.aligned.row.m32n8k16$s0.u8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.a.row.u8", &traits651, "wmma.load.a.sync.aligned.row.m32n8k16$s0.u8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.bf16", &traits654, "wmma.load.b.sync.aligned.col.m32n8k16$s0.bf16 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.f16", &traits623, "wmma.load.b.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.s8", &traits655, "wmma.load.b.sync.aligned.col.m32n8k16$s0.s8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.bf16", &traits656, "wmma.load.b.sync.aligned.col.m32n8k16$s0.bf16 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.f16", &traits626, "wmma.load.b.sync.aligned.col.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.s8", &traits657, "wmma.load.b.sync.aligned.col.m32n8k16$s0.s8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.stride.u8", &traits657, "wmma.load.b.sync.aligned.col.m32n8k16$s0.u8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.col.u8", &traits655, "wmma.load.b.sync.aligned.col.m32n8k16$s0.u8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.bf16", &traits654, "wmma.load.b.sync.aligned.row.m32n8k16$s0.bf16 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.f16", &traits623, "wmma.load.b.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.s8", &traits655, "wmma.load.b.sync.aligned.row.m32n8k16$s0.s8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.bf16", &traits656, "wmma.load.b.sync.aligned.row.m32n8k16$s0.bf16 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.f16", &traits626, "wmma.load.b.sync.aligned.row.m32n8k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.s8", &traits657, "wmma.load.b.sync.aligned.row.m32n8k16$s0.s8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.stride.u8", &traits657, "wmma.load.b.sync.aligned.row.m32n8k16$s0.u8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.b.row.u8", &traits655, "wmma.load.b.sync.aligned.row.m32n8k16$s0.u8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.col.f16", &traits628, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.col.f32", &traits629, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.col.s32", &traits630, "wmma.load.c.sync.aligned.col.m32n8k16$s0.s32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.col.stride.f16", &traits631, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.col.stride.f32", &traits632, "wmma.load.c.sync.aligned.col.m32n8k16$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.col.stride.s32", &traits633, "wmma.load.c.sync.aligned.col.m32n8k16$s0.s32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.row.f16", &traits628, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.row.f32", &traits629, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.row.s32", &traits630, "wmma.load.c.sync.aligned.row.m32n8k16$s0.s32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.row.stride.f16", &traits631, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.row.stride.f32", &traits632, "wmma.load.c.sync.aligned.row.m32n8k16$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.load.c.row.stride.s32", &traits633, "wmma.load.c.sync.aligned.row.m32n8k16$s0.s32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.bf16", &traits658, "wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f16.f16", &traits635, "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f16.f32", &traits636, "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f32.f16", &traits637, "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.f32.f32", &traits638, "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.s8", &traits659, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.s8.satfinite", &traits659, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.u8", &traits659, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.col.u8.satfinite", &traits659, "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.bf16", &traits658, "wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f16.f16", &traits635, "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f16.f32", &traits636, "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f32.f16", &traits637, "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.f32.f32", &traits638, "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.s8", &traits659, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.s8.satfinite", &traits659, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.u8", &traits659, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.col.row.u8.satfinite", &traits659, "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.bf16", &traits658, "wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f16.f16", &traits635, "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f16.f32", &traits636, "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f32.f16", &traits637, "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.f32.f32", &traits638, "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.s8", &traits659, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.s8.satfinite", &traits659, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.u8", &traits659, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.col.u8.satfinite", &traits659, "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.bf16", &traits658, "wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32 {$d08}, {$r08}, {$r82}, {$r:8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f16.f16", &traits635, "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f16.f32", &traits636, "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f32.f16", &traits637, "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.f32.f32", &traits638, "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.s8", &traits659, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.s8.satfinite", &traits659, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.u8", &traits659, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32 {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.mma.row.row.u8.satfinite", &traits659, "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite {$d08}, {$r04}, {$r41}, {$r58};"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.col.f16", &traits640, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f16 $a0, {$r14};"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.col.f32", &traits641, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.col.s32", &traits642, "wmma.store.d.sync.aligned.col.m32n8k16$s0.s32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.col.stride.f16", &traits643, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f16 $a0, {$r14}, $v51;"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.col.stride.f32", &traits644, "wmma.store.d.sync.aligned.col.m32n8k16$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.col.stride.s32", &traits645, "wmma.store.d.sync.aligned.col.m32n8k16$s0.s32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.row.f16", &traits640, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f16 $a0, {$r14};"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.row.f32", &traits641, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.row.s32", &traits642, "wmma.store.d.sync.aligned.row.m32n8k16$s0.s32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.row.stride.f16", &traits643, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f16 $a0, {$r14}, $v51;"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.row.stride.f32", &traits644, "wmma.store.d.sync.aligned.row.m32n8k16$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m32n8k16.store.d.row.stride.s32", &traits645, "wmma.store.d.sync.aligned.row.m32n8k16$s0.s32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.bf16", &traits654, "wmma.load.a.sync.aligned.col.m8n32k16$s0.bf16 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.f16", &traits623, "wmma.load.a.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.s8", &traits655, "wmma.load.a.sync.aligned.col.m8n32k16$s0.s8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.bf16", &traits656, "wmma.load.a.sync.aligned.col.m8n32k16$s0.bf16 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.f16", &traits626, "wmma.load.a.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.s8", &traits657, "wmma.load.a.sync.aligned.col.m8n32k16$s0.s8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.stride.u8", &traits657, "wmma.load.a.sync.aligned.col.m8n32k16$s0.u8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.col.u8", &traits655, "wmma.load.a.sync.aligned.col.m8n32k16$s0.u8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.bf16", &traits654, "wmma.load.a.sync.aligned.row.m8n32k16$s0.bf16 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.f16", &traits623, "wmma.load.a.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.s8", &traits655, "wmma.load.a.sync.aligned.row.m8n32k16$s0.s8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.bf16", &traits656, "wmma.load.a.sync.aligned.row.m8n32k16$s0.bf16 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.f16", &traits626, "wmma.load.a.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.s8", &traits657, "wmma.load.a.sync.aligned.row.m8n32k16$s0.s8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.stride.u8", &traits657, "wmma.load.a.sync.aligned.row.m8n32k16$s0.u8 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.a.row.u8", &traits655, "wmma.load.a.sync.aligned.row.m8n32k16$s0.u8 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.bf16", &traits650, "wmma.load.b.sync.aligned.col.m8n32k16$s0.bf16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.f16", &traits623, "wmma.load.b.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.s8", &traits651, "wmma.load.b.sync.aligned.col.m8n32k16$s0.s8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.bf16", &traits652, "wmma.load.b.sync.aligned.col.m8n32k16$s0.bf16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.f16", &traits626, "wmma.load.b.sync.aligned.col.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.s8", &traits653, "wmma.load.b.sync.aligned.col.m8n32k16$s0.s8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.stride.u8", &traits653, "wmma.load.b.sync.aligned.col.m8n32k16$s0.u8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.col.u8", &traits651, "wmma.load.b.sync.aligned.col.m8n32k16$s0.u8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.bf16", &traits650, "wmma.load.b.sync.aligned.row.m8n32k16$s0.bf16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.f16", &traits623, "wmma.load.b.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.s8", &traits651, "wmma.load.b.sync.aligned.row.m8n32k16$s0.s8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.bf16", &traits652, "wmma.load.b.sync.aligned.row.m8n32k16$s0.bf16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.f16", &traits626, "wmma.load.b.sync.aligned.row.m8n32k16$s0.f16 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.s8", &traits653, "wmma.load.b.sync.aligned.row.m8n32k16$s0.s8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.stride.u8", &traits653, "wmma.load.b.sync.aligned.row.m8n32k16$s0.u8 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.b.row.u8", &traits651, "wmma.load.b.sync.aligned.row.m8n32k16$s0.u8 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.col.f16", &traits628, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.col.f32", &traits629, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.col.s32", &traits630, "wmma.load.c.sync.aligned.col.m8n32k16$s0.s32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.col.stride.f16", &traits631, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.col.stride.f32", &traits632, "wmma.load.c.sync.aligned.col.m8n32k16$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.col.stride.s32", &traits633, "wmma.load.c.sync.aligned.col.m8n32k16$s0.s32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.row.f16", &traits628, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f16 {$d04}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.row.f32", &traits629, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.row.s32", &traits630, "wmma.load.c.sync.aligned.row.m8n32k16$s0.s32 {$d08}, $a0;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.row.stride.f16", &traits631, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f16 {$d04}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.row.stride.f32", &traits632, "wmma.load.c.sync.aligned.row.m8n32k16$s0.f32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.load.c.row.stride.s32", &traits633, "wmma.load.c.sync.aligned.row.m8n32k16$s0.s32 {$d08}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.bf16", &traits658, "wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f16.f16", &traits635, "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f16.f32", &traits636, "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f32.f16", &traits637, "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.f32.f32", &traits638, "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.s8", &traits659, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.s8.satfinite", &traits659, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.u8", &traits659, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.col.u8.satfinite", &traits659, "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.bf16", &traits658, "wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f16.f16", &traits635, "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f16.f32", &traits636, "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f32.f16", &traits637, "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.f32.f32", &traits638, "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.s8", &traits659, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.s8.satfinite", &traits659, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.u8", &traits659, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.col.row.u8.satfinite", &traits659, "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.bf16", &traits658, "wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f16.f16", &traits635, "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f16.f32", &traits636, "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f32.f16", &traits637, "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.f32.f32", &traits638, "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.s8", &traits659, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.s8.satfinite", &traits659, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.u8", &traits659, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.col.u8.satfinite", &traits659, "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.bf16", &traits658, "wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32 {$d08}, {$r02}, {$r28}, {$r:8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f16.f16", &traits635, "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16 {$d04}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f16.f32", &traits636, "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32 {$d04}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f32.f16", &traits637, "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16 {$d08}, {$r08}, {$r88}, {$r@4};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.f32.f32", &traits638, "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32 {$d08}, {$r08}, {$r88}, {$r@8};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.s8", &traits659, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.s8.satfinite", &traits659, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.u8", &traits659, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32 {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.mma.row.row.u8.satfinite", &traits659, "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite {$d08}, {$r01}, {$r14}, {$r58};"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.col.f16", &traits640, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f16 $a0, {$r14};"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.col.f32", &traits641, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.col.s32", &traits642, "wmma.store.d.sync.aligned.col.m8n32k16$s0.s32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.col.stride.f16", &traits643, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f16 $a0, {$r14}, $v51;"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.col.stride.f32", &traits644, "wmma.store.d.sync.aligned.col.m8n32k16$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.col.stride.s32", &traits645, "wmma.store.d.sync.aligned.col.m8n32k16$s0.s32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.row.f16", &traits640, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f16 $a0, {$r14};"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.row.f32", &traits641, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.row.s32", &traits642, "wmma.store.d.sync.aligned.row.m8n32k16$s0.s32 $a0, {$r18};"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.row.stride.f16", &traits643, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f16 $a0, {$r14}, $v51;"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.row.stride.f32", &traits644, "wmma.store.d.sync.aligned.row.m8n32k16$s0.f32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m8n32k16.store.d.row.stride.s32", &traits645, "wmma.store.d.sync.aligned.row.m8n32k16$s0.s32 $a0, {$r18}, $v91;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.a.row.b1", &traits660, "wmma.load.a.sync.aligned.row.m8n8k128$s0.b1 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.a.row.stride.b1", &traits661, "wmma.load.a.sync.aligned.row.m8n8k128$s0.b1 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.b.col.b1", &traits660, "wmma.load.b.sync.aligned.col.m8n8k128$s0.b1 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.b.col.stride.b1", &traits661, "wmma.load.b.sync.aligned.col.m8n8k128$s0.b1 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.c.col.s32", &traits662, "wmma.load.c.sync.aligned.col.m8n8k128$s0.s32 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.c.col.stride.s32", &traits663, "wmma.load.c.sync.aligned.col.m8n8k128$s0.s32 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.c.row.s32", &traits662, "wmma.load.c.sync.aligned.row.m8n8k128$s0.s32 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k128.load.c.row.stride.s32", &traits663, "wmma.load.c.sync.aligned.row.m8n8k128$s0.s32 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k128.mma.and.popc.row.col.b1", &traits270, "wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k128.mma.xor.popc.row.col.b1", &traits664, "wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k128.store.d.col.s32", &traits665, "wmma.store.d.sync.aligned.col.m8n8k128$s0.s32 $a0, {$r12};"},
+	{"llvm.nvvm.wmma.m8n8k128.store.d.col.stride.s32", &traits666, "wmma.store.d.sync.aligned.col.m8n8k128$s0.s32 $a0, {$r12}, $v31;"},
+	{"llvm.nvvm.wmma.m8n8k128.store.d.row.s32", &traits665, "wmma.store.d.sync.aligned.row.m8n8k128$s0.s32 $a0, {$r12};"},
+	{"llvm.nvvm.wmma.m8n8k128.store.d.row.stride.s32", &traits666, "wmma.store.d.sync.aligned.row.m8n8k128$s0.s32 $a0, {$r12}, $v31;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.a.row.s4", &traits660, "wmma.load.a.sync.aligned.row.m8n8k32$s0.s4 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.a.row.stride.s4", &traits661, "wmma.load.a.sync.aligned.row.m8n8k32$s0.s4 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.a.row.stride.u4", &traits661, "wmma.load.a.sync.aligned.row.m8n8k32$s0.u4 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.a.row.u4", &traits660, "wmma.load.a.sync.aligned.row.m8n8k32$s0.u4 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.b.col.s4", &traits660, "wmma.load.b.sync.aligned.col.m8n8k32$s0.s4 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.b.col.stride.s4", &traits661, "wmma.load.b.sync.aligned.col.m8n8k32$s0.s4 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.b.col.stride.u4", &traits661, "wmma.load.b.sync.aligned.col.m8n8k32$s0.u4 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.b.col.u4", &traits660, "wmma.load.b.sync.aligned.col.m8n8k32$s0.u4 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.c.col.s32", &traits662, "wmma.load.c.sync.aligned.col.m8n8k32$s0.s32 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.c.col.stride.s32", &traits663, "wmma.load.c.sync.aligned.col.m8n8k32$s0.s32 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.c.row.s32", &traits662, "wmma.load.c.sync.aligned.row.m8n8k32$s0.s32 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k32.load.c.row.stride.s32", &traits663, "wmma.load.c.sync.aligned.row.m8n8k32$s0.s32 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.s4", &traits664, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.s4.satfinite", &traits664, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.u4", &traits664, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k32.mma.row.col.u4.satfinite", &traits664, "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k32.store.d.col.s32", &traits665, "wmma.store.d.sync.aligned.col.m8n8k32$s0.s32 $a0, {$r12};"},
+	{"llvm.nvvm.wmma.m8n8k32.store.d.col.stride.s32", &traits666, "wmma.store.d.sync.aligned.col.m8n8k32$s0.s32 $a0, {$r12}, $v31;"},
+	{"llvm.nvvm.wmma.m8n8k32.store.d.row.s32", &traits665, "wmma.store.d.sync.aligned.row.m8n8k32$s0.s32 $a0, {$r12};"},
+	{"llvm.nvvm.wmma.m8n8k32.store.d.row.stride.s32", &traits666, "wmma.store.d.sync.aligned.row.m8n8k32$s0.s32 $a0, {$r12}, $v31;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.a.col.f64", &traits667, "wmma.load.a.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.a.col.stride.f64", &traits668, "wmma.load.a.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.a.row.f64", &traits667, "wmma.load.a.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.a.row.stride.f64", &traits668, "wmma.load.a.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.b.col.f64", &traits667, "wmma.load.b.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.b.col.stride.f64", &traits668, "wmma.load.b.sync.aligned.col.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.b.row.f64", &traits667, "wmma.load.b.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.b.row.stride.f64", &traits668, "wmma.load.b.sync.aligned.row.m8n8k4$s0.f64 {$d01}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.c.col.f64", &traits669, "wmma.load.c.sync.aligned.col.m8n8k4$s0.f64 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.c.col.stride.f64", &traits670, "wmma.load.c.sync.aligned.col.m8n8k4$s0.f64 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.c.row.f64", &traits669, "wmma.load.c.sync.aligned.row.m8n8k4$s0.f64 {$d02}, $a0;"},
+	{"llvm.nvvm.wmma.m8n8k4.load.c.row.stride.f64", &traits670, "wmma.load.c.sync.aligned.row.m8n8k4$s0.f64 {$d02}, $a0, $v11;"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.f64", &traits293, "wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rm.f64", &traits293, "wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rn.f64", &traits293, "wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rp.f64", &traits293, "wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.col.rz.f64", &traits293, "wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.f64", &traits293, "wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rm.f64", &traits293, "wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rn.f64", &traits293, "wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rp.f64", &traits293, "wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.col.row.rz.f64", &traits293, "wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.f64", &traits293, "wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rm.f64", &traits293, "wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rn.f64", &traits293, "wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rp.f64", &traits293, "wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.col.rz.f64", &traits293, "wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.f64", &traits293, "wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rm.f64", &traits293, "wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rn.f64", &traits293, "wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rp.f64", &traits293, "wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.mma.row.row.rz.f64", &traits293, "wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64 {$d02}, {$r01}, {$r11}, {$r22};"},
+	{"llvm.nvvm.wmma.m8n8k4.store.d.col.f64", &traits671, "wmma.store.d.sync.aligned.col.m8n8k4$s0.f64 $a0, {$r12};"},
+	{"llvm.nvvm.wmma.m8n8k4.store.d.col.stride.f64", &traits672, "wmma.store.d.sync.aligned.col.m8n8k4$s0.f64 $a0, {$r12}, $v31;"},
+	{"llvm.nvvm.wmma.m8n8k4.store.d.row.f64", &traits671, "wmma.store.d.sync.aligned.row.m8n8k4$s0.f64 $a0, {$r12};"},
+	{"llvm.nvvm.wmma.m8n8k4.store.d.row.stride.f64", &traits672, "wmma.store.d.sync.aligned.row.m8n8k4$s0.f64 $a0, {$r12}, $v31;"},
 	{"llvm.nvvm.zext.clamp", &traits31, "szext.clamp.u32 $d01, $v02;"},
 	{"llvm.nvvm.zext.wrap", &traits31, "szext.wrap.u32 $d01, $v02;"},
 }
@@ -2618,23 +2623,28 @@ var (
 	type22 = operandType{scalar: ir.Double, lanes: 2}
 	type23 = operandType{scalar: ir.Half, lanes: 4}
 	type24 = operandType{scalar: ir.BFloat, lanes: 4}
-	type25 = operandType{scalar: ir.I8}
-	type26 = operandType{scalar: ir.I16, lanes: 2}
-	type27 = operandType{scalar: ir.I8, lanes: 2}
-	type28 = operandType{scalar: ir.I32, lanes: 2}
-	type29 = operandType{scalar: ir.I64, lanes: 2}
-	type30 = operandType{scalar: ir.I16, lanes: 4}
-	type31 = operandType{scalar: ir.I32, lanes: 4}
-	type32 = operandType{scalar: ir.Ptr, spaces: []ir.AddrSpace{4}}
-	type33 = operandType{scalar: ir.Ptr, spaces: []ir.AddrSpace{5}}
-	type34 = operandType{scalar: ir.Ptr, spaces: []ir.AddrSpace{0, 4, 101}}
-	type35 = operandType{scalar: ir.Ptr, spaces: []ir.AddrSpace{6}}
-	type36 = operandType{scalar: ir.I32, lanes: 32}
-	type37 = operandType{scalar: ir.I32, lanes: 64}
-	type38 = operandType{scalar: ir.I32, lanes: 8}
-	type39 = operandType{scalar: ir.I32, lanes: 128}
-	type40 = operandType{scalar: ir.I32, lanes: 16}
-	type41 = operandType{scalar: ir.Metadata}
+	type25 = operandType{scalar: ir.Half, lanes: 8}
+	type26 = operandType{scalar: ir.BFloat, lanes: 8}
+	type27 = operandType{scalar: ir.I8}
+	type28 = operandType{scalar: ir.I16, lanes: 2}
+	type29 = operandType{scalar: ir.I8, lanes: 2}
+	type30 = operandType{scalar: ir.I32, lanes: 2}
+	type31 = operandType{scalar: ir.I64, lanes: 2}
+	type32 = operandType{scalar: ir.I32, lanes: 4}
+	type33 = operandType{scalar: ir.I8, lanes: 8}
+	type34 = operandType{scalar: ir.I16, lanes: 4}
+	type35 = operandType{scalar: ir.I8, lanes: 16}
+	type36 = operandType{scalar: ir.I16, lanes: 8}
+	type37 = operandType{scalar: ir.Ptr, spaces: []ir.AddrSpace{4}}
+	type38 = operandType{scalar: ir.Ptr, spaces: []ir.AddrSpace{5}}
+	type39 = operandType{scalar: ir.Ptr, spaces: []ir.AddrSpace{0, 4, 101}}
+	type40 = operandType{scalar: ir.Ptr, spaces: []ir.AddrSpace{6}}
+	type41 = operandType{scalar: ir.I32, lanes: 32}
+	type42 = operandType{scalar: ir.I32, lanes: 64}
+	type43 = operandType{scalar: ir.I32, lanes: 8}
+	type44 = operandType{scalar: ir.I32, lanes: 128}
+	type45 = operandType{scalar: ir.I32, lanes: 16}
+	type46 = operandType{scalar: ir.Metadata}
 
 	arg0  = Arg{typ: &type1}
 	arg1  = Arg{typ: &type2}
@@ -2688,32 +2698,32 @@ var (
 	arg49 = Arg{typ: &type0, values: []uint64{0, 1}}
 	arg50 = Arg{Immediate: true, typ: &type0, values: []uint64{0, 1, 2, 4}}
 	arg51 = Arg{Escapes: true, typ: &type5}
-	arg52 = Arg{Escapes: true, typ: &type32}
-	arg53 = Arg{Escapes: true, typ: &type33}
+	arg52 = Arg{Escapes: true, typ: &type37}
+	arg53 = Arg{Escapes: true, typ: &type38}
 	arg54 = Arg{Immediate: true, typ: &type9}
-	arg55 = Arg{Read: true, typ: &type33}
-	arg56 = Arg{Read: true, typ: &type34}
+	arg55 = Arg{Read: true, typ: &type38}
+	arg56 = Arg{Read: true, typ: &type39}
 	arg57 = Arg{Immediate: true, typ: &type0, values: []uint64{24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120, 128, 136, 144, 152, 160, 168, 176, 184, 192, 200, 208, 216, 224, 232, 240, 248, 256}}
 	arg58 = Arg{typ: &type0, values: []uint64{0, 1, 2, 3}}
 	arg59 = Arg{Written: true, typ: &type3}
 	arg60 = Arg{Immediate: true, typ: &type4, values: []uint64{0}}
 	arg61 = Arg{Written: true, typ: &type13}
 	arg62 = Arg{Written: true, typ: &type19}
-	arg63 = Arg{typ: &type35}
+	arg63 = Arg{typ: &type40}
 	arg64 = Arg{Immediate: true, typ: &type4}
 	arg65 = Arg{Immediate: true, typ: &type0, values: []uint64{1, 2}}
-	arg66 = Arg{typ: &type31}
-	arg67 = Arg{typ: &type38}
+	arg66 = Arg{typ: &type32}
+	arg67 = Arg{typ: &type43}
 	arg68 = Arg{Immediate: true, typ: &type4, values: []uint64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}}
-	arg69 = Arg{typ: &type28}
-	arg70 = Arg{typ: &type36}
-	arg71 = Arg{typ: &type37}
-	arg72 = Arg{typ: &type39}
-	arg73 = Arg{typ: &type40}
+	arg69 = Arg{typ: &type30}
+	arg70 = Arg{typ: &type41}
+	arg71 = Arg{typ: &type42}
+	arg72 = Arg{typ: &type44}
+	arg73 = Arg{typ: &type45}
 	arg74 = Arg{Immediate: true, typ: &type0, values: []uint64{0, 1, 2, 3, 4}}
 	arg75 = Arg{Read: true, Written: true, typ: &type13}
 	arg76 = Arg{Immediate: true, typ: &type0, values: []uint64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}}
-	arg77 = Arg{typ: &type41}
+	arg77 = Arg{typ: &type46}
 	arg78 = Arg{Immediate: true, typ: &type4, values: []uint64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63}}
 
 	traits0   = traits{Effects: 96, Needs: Requirement{PTX: 62}, results: []*operandType{&type0}}
@@ -2925,463 +2935,468 @@ var (
 	traits206 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type11}, args: []*Arg{&arg47, &arg8}}
 	traits207 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type21}, args: []*Arg{&arg47, &arg8}}
 	traits208 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type22}, args: []*Arg{&arg47, &arg8}}
-	traits209 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type23}, args: []*Arg{&arg47, &arg8}}
-	traits210 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type24}, args: []*Arg{&arg47, &arg8}}
-	traits211 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type17}, args: []*Arg{&arg47, &arg8}}
+	traits209 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type17}, args: []*Arg{&arg47, &arg8}}
+	traits210 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type23}, args: []*Arg{&arg47, &arg8}}
+	traits211 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type24}, args: []*Arg{&arg47, &arg8}}
 	traits212 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type25}, args: []*Arg{&arg47, &arg8}}
-	traits213 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type9}, args: []*Arg{&arg47, &arg8}}
-	traits214 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg47, &arg8}}
-	traits215 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type4}, args: []*Arg{&arg47, &arg8}}
-	traits216 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type26}, args: []*Arg{&arg47, &arg8}}
-	traits217 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type18}, args: []*Arg{&arg47, &arg8}}
-	traits218 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type27}, args: []*Arg{&arg47, &arg8}}
-	traits219 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type28}, args: []*Arg{&arg47, &arg8}}
+	traits213 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type26}, args: []*Arg{&arg47, &arg8}}
+	traits214 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type27}, args: []*Arg{&arg47, &arg8}}
+	traits215 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type9}, args: []*Arg{&arg47, &arg8}}
+	traits216 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg47, &arg8}}
+	traits217 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type4}, args: []*Arg{&arg47, &arg8}}
+	traits218 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type28}, args: []*Arg{&arg47, &arg8}}
+	traits219 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type18}, args: []*Arg{&arg47, &arg8}}
 	traits220 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type29}, args: []*Arg{&arg47, &arg8}}
 	traits221 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type30}, args: []*Arg{&arg47, &arg8}}
 	traits222 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type31}, args: []*Arg{&arg47, &arg8}}
-	traits223 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type20}, args: []*Arg{&arg47, &arg8}}
-	traits224 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg9}}
-	traits225 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg9}}
-	traits226 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg8, &arg8}}
-	traits227 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type3}, args: []*Arg{&arg26, &arg8}}
-	traits228 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type15}, args: []*Arg{&arg25, &arg8}}
-	traits229 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg8}}
-	traits230 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg9}}
-	traits231 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
-	traits232 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg9}}
-	traits233 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg33}}
-	traits234 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg48, &arg8}}
-	traits235 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
-	traits236 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg48, &arg8}}
-	traits237 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
-	traits238 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg33, &arg8}}
-	traits239 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
-	traits240 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
-	traits241 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg34}}
-	traits242 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg34, &arg8}}
-	traits243 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg33, &arg8}}
-	traits244 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg34, &arg8}}
-	traits245 = traits{Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0}, args: []*Arg{&arg9}}
-	traits246 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type10}, args: []*Arg{&arg33, &arg9}}
-	traits247 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
-	traits248 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
-	traits249 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
-	traits250 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
-	traits251 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
-	traits252 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
-	traits253 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
-	traits254 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49, &arg8}}
-	traits255 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49, &arg8}}
-	traits256 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49, &arg8}}
-	traits257 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
-	traits258 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9, &arg8}}
-	traits259 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9, &arg8}}
-	traits260 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9, &arg8}}
-	traits261 = traits{Effects: 56, Needs: Requirement{}, args: []*Arg{&arg50}, conditions: []condition{{0, 4, Requirement{SM: 90, PTX: 78}}}}
-	traits262 = traits{Effects: 56, Needs: Requirement{}}
-	traits263 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits264 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits265 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
-	traits266 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg10, &arg10, &arg8, &arg10, &arg10}}
-	traits267 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits268 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 87}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg37, &arg37}}
-	traits269 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
-	traits270 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 87}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits271 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1}}
-	traits272 = traits{Effects: 64, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type1, &type1, &type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0}}
-	traits273 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits274 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 87}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg37, &arg37}}
-	traits275 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 84}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits276 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg37, &arg37}}
-	traits277 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits278 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits279 = traits{Effects: 64, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type1, &type1, &type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0}}
-	traits280 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits281 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 65}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37}}
-	traits282 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 65}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1}}
-	traits283 = traits{Effects: 64, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type1, &type1, &type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0}}
-	traits284 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 65}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
-	traits285 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 64}, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
-	traits286 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 64}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
-	traits287 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 64}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits288 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0}}
-	traits289 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg43}}
-	traits290 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
-	traits291 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg42}}
-	traits292 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
-	traits293 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
-	traits294 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg41}}
-	traits295 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
-	traits296 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg41}}
-	traits297 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 84}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43}}
-	traits298 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 96}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43, &arg8, &arg10, &arg10, &arg8, &arg10, &arg10}}
-	traits299 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43, &arg8, &arg10, &arg10, &arg8, &arg10, &arg10}}
-	traits300 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg43}}
-	traits301 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
-	traits302 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg42}}
-	traits303 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
-	traits304 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
-	traits305 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg41}}
-	traits306 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
-	traits307 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg41}}
-	traits308 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43}}
-	traits309 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg37, &arg37, &arg8, &arg43}}
-	traits310 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43}}
-	traits311 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 70}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
-	traits312 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10}}
-	traits313 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8}}
-	traits314 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9}}
-	traits315 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type3}, args: []*Arg{&arg26}}
-	traits316 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type5}, args: []*Arg{&arg51}}
-	traits317 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type13}, args: []*Arg{&arg25}}
-	traits318 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type32}, args: []*Arg{&arg52}}
-	traits319 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type33}, args: []*Arg{&arg53}}
-	traits320 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
-	traits321 = traits{Kind: 9, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
-	traits322 = traits{Kind: 9, Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg9}}
-	traits323 = traits{Kind: 9, Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10, &arg10}}
-	traits324 = traits{Kind: 10, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
-	traits325 = traits{Kind: 10, Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg9}}
-	traits326 = traits{Kind: 10, Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10, &arg10}}
-	traits327 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 62}, args: []*Arg{&arg8}}
-	traits328 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type8}, args: []*Arg{&arg7}}
-	traits329 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type11}, args: []*Arg{&arg14}}
-	traits330 = traits{Effects: 96, Needs: Requirement{}, args: []*Arg{&arg54}}
-	traits331 = traits{Effects: 34, Needs: Requirement{}, args: []*Arg{&arg2}}
-	traits332 = traits{Effects: 34, Needs: Requirement{}, args: []*Arg{&arg4}}
-	traits333 = traits{Effects: 34, Needs: Requirement{SM: 80, PTX: 74}, args: []*Arg{&arg4}}
-	traits334 = traits{Effects: 34, Needs: Requirement{}, args: []*Arg{&arg55}}
-	traits335 = traits{Effects: 34, Needs: Requirement{SM: 90, PTX: 80}, overloaded: true, args: []*Arg{&arg56}}
-	traits336 = traits{Kind: 8, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
-	traits337 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
-	traits338 = traits{Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg0}}
-	traits339 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 81}, results: []*operandType{&type0}}
-	traits340 = traits{Effects: 32, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits341 = traits{Effects: 32, Needs: Requirement{}, results: []*operandType{&type4}}
-	traits342 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type0}}
-	traits343 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits344 = traits{Kind: 3, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits345 = traits{Effects: 1, Needs: Requirement{PTX: 41}, results: []*operandType{&type0}}
-	traits346 = traits{Kind: 5, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits347 = traits{Kind: 4, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits348 = traits{Kind: 2, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits349 = traits{Kind: 1, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits350 = traits{Kind: 6, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
-	traits351 = traits{Effects: 96, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
-	traits352 = traits{Effects: 96, Needs: Requirement{PTX: 86, Only: 2570}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg8}}
-	traits353 = traits{Kind: 16, Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg18}}
-	traits354 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg9, &arg9}}
-	traits355 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10, &arg10, &arg10}}
-	traits356 = traits{Effects: 96, Needs: Requirement{PTX: 80, Only: 32383}, args: []*Arg{&arg57}}
-	traits357 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg8, &arg8}}
-	traits358 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type2, &type10}, args: []*Arg{&arg1, &arg8, &arg8}}
-	traits359 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
-	traits360 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg8, &arg8}}
-	traits361 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type2}, args: []*Arg{&arg8, &arg1, &arg8, &arg8}}
-	traits362 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type2, &type10}, args: []*Arg{&arg8, &arg1, &arg8, &arg8}}
-	traits363 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
-	traits364 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
-	traits365 = traits{Effects: 96, Needs: Requirement{PTX: 60}, emit: emitByMode, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg58, &arg8, &arg8, &arg8}}
-	traits366 = traits{Needs: Requirement{}, emit: emitSqrt, results: []*operandType{&type2}, args: []*Arg{&arg1}}
-	traits367 = traits{Effects: 4, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg59, &arg9, &arg60}}
-	traits368 = traits{Effects: 4, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg61, &arg9, &arg60}}
-	traits369 = traits{Effects: 68, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg62, &arg8}}
-	traits370 = traits{Effects: 68, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8}}
-	traits371 = traits{Effects: 68, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8, &arg8, &arg8}}
-	traits372 = traits{Effects: 68, Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, args: []*Arg{&arg62, &arg8}}
-	traits373 = traits{Effects: 68, Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8}}
-	traits374 = traits{Effects: 68, Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8, &arg8, &arg8}}
-	traits375 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits376 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits377 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits378 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits379 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits380 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4, &type4}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits381 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9, &type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits382 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits383 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg9, &arg8}}
-	traits384 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9, &arg8}}
-	traits385 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg8}}
-	traits386 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9}, args: []*Arg{&arg9, &arg8}}
-	traits387 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg9, &arg8}}
-	traits388 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4, &type4}, args: []*Arg{&arg9, &arg8}}
-	traits389 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9, &type9, &type9}, args: []*Arg{&arg9, &arg8}}
-	traits390 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8}}
-	traits391 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits392 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits393 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits394 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits395 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits396 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4, &type4}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits397 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9, &type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits398 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits399 = traits{Needs: Requirement{PTX: 41}, results: []*operandType{&type0}, args: []*Arg{&arg9}}
-	traits400 = traits{Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9}}
-	traits401 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg10}}
-	traits402 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits403 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg9}}
-	traits404 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg10, &arg10}}
-	traits405 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8}}
-	traits406 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg9, &arg9}}
-	traits407 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg10, &arg10, &arg10, &arg10}}
-	traits408 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits409 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg10}}
-	traits410 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits411 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg9}}
-	traits412 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg10, &arg10}}
-	traits413 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg9, &arg9}}
-	traits414 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg10, &arg10, &arg10, &arg10}}
-	traits415 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits416 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg10}}
-	traits417 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg9}}
-	traits418 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg10, &arg10}}
-	traits419 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg9, &arg9}}
-	traits420 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg10}}
-	traits421 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits422 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits423 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8}}
-	traits424 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits425 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits426 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits427 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits428 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg33, &arg8}}
-	traits429 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg34, &arg8}}
-	traits430 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26}}
-	traits431 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26, &arg10}}
-	traits432 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25, &arg10}}
-	traits433 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25}}
-	traits434 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9}}
-	traits435 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg8}}
-	traits436 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}}
-	traits437 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type28}, args: []*Arg{&arg63, &arg21}}
-	traits438 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type36}, args: []*Arg{&arg63, &arg21}}
-	traits439 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type31}, args: []*Arg{&arg63, &arg21}}
-	traits440 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type37}, args: []*Arg{&arg63, &arg21}}
-	traits441 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type38}, args: []*Arg{&arg63, &arg21}}
-	traits442 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type39}, args: []*Arg{&arg63, &arg21}}
-	traits443 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type40}, args: []*Arg{&arg63, &arg21}}
-	traits444 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type0}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits445 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type39}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits446 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type40}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits447 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type28}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits448 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type36}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits449 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type31}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits450 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type37}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits451 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type38}, args: []*Arg{&arg63, &arg64, &arg21}}
-	traits452 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type0}, args: []*Arg{&arg63, &arg21}}
-	traits453 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg42, &arg65, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits454 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg66, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits455 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg67, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits456 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg63, &arg65, &arg42}}
-	traits457 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits458 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits459 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits460 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg42, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits461 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg66, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits462 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg67, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits463 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 30}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
-	traits464 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
-	traits465 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits466 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits467 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits468 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg42, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits469 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg42, &arg65, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits470 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg66, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits471 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg66, &arg42, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits472 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg67, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits473 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg67, &arg42, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits474 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 30}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
-	traits475 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
-	traits476 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits477 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg41, &arg65, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits478 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits479 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg66, &arg41, &arg41}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits480 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits481 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg67, &arg41, &arg41}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits482 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg42, &arg65, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits483 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg42, &arg65, &arg41}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits484 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg66, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits485 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg66, &arg42, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits486 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg67, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits487 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg67, &arg42, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits488 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg63, &arg65, &arg42}}
-	traits489 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits490 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg41, &arg65, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits491 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits492 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg66, &arg41, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits493 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits494 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg67, &arg41, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits495 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg42, &arg42, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits496 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits497 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits498 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits499 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits500 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits501 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg42, &arg42, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits502 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
-	traits503 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 30}, args: []*Arg{&arg63}}
-	traits504 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg69, &arg21}}
-	traits505 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg70, &arg21}}
-	traits506 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg66, &arg21}}
-	traits507 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg71, &arg21}}
-	traits508 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg67, &arg21}}
-	traits509 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg72, &arg21}}
-	traits510 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg73, &arg21}}
-	traits511 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg8, &arg21}}
-	traits512 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg72, &arg21}}
-	traits513 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg73, &arg21}}
-	traits514 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg69, &arg21}}
-	traits515 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg70, &arg21}}
-	traits516 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg66, &arg21}}
-	traits517 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg71, &arg21}}
-	traits518 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg67, &arg21}}
-	traits519 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg8, &arg21}}
-	traits520 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg74, &arg8}}
-	traits521 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg74, &arg8}}
-	traits522 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg74, &arg8}}
-	traits523 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg76}, conditions: []condition{{1, 13, Requirement{PTX: 87, Only: 32382}}, {1, 14, Requirement{PTX: 87, Only: 32382}}, {1, 15, Requirement{PTX: 87, Only: 32382}}}}
-	traits524 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg76}, conditions: []condition{{1, 13, Requirement{PTX: 87, Only: 32382}}, {1, 14, Requirement{PTX: 87, Only: 32382}}, {1, 15, Requirement{PTX: 87, Only: 32382}}}}
-	traits525 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg76}, conditions: []condition{{1, 13, Requirement{PTX: 87, Only: 32382}}, {1, 14, Requirement{PTX: 87, Only: 32382}}, {1, 15, Requirement{PTX: 87, Only: 32382}}}}
-	traits526 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg41}}
-	traits527 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg41}}
-	traits528 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg41}}
-	traits529 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg9}}
-	traits530 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg9}}
-	traits531 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg9}}
-	traits532 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg74, &arg9}}
-	traits533 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg74, &arg9}}
-	traits534 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg74, &arg9}}
-	traits535 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg28}}
-	traits536 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg28}}
-	traits537 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg28}}
-	traits538 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg31}}
-	traits539 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg31}}
-	traits540 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg31}}
-	traits541 = traits{Effects: 6, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg35, &arg42}}
-	traits542 = traits{Effects: 6, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg36, &arg42}}
-	traits543 = traits{Effects: 6, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg75, &arg42}}
-	traits544 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg74}, conditions: []condition{{1, 4, Requirement{PTX: 88, Only: 8}}}}
-	traits545 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg74}, conditions: []condition{{1, 4, Requirement{PTX: 88, Only: 8}}}}
-	traits546 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg74}, conditions: []condition{{1, 4, Requirement{PTX: 88, Only: 8}}}}
-	traits547 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1}}
-	traits548 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1}}
-	traits549 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1}}
-	traits550 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1}}
-	traits551 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1}}
-	traits552 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg8}}
-	traits553 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1}}
-	traits554 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg8}}
-	traits555 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1}}
-	traits556 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1}}
-	traits557 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1}}
-	traits558 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1}}
-	traits559 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1}}
-	traits560 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8}}
-	traits561 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1}}
-	traits562 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8}}
-	traits563 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits564 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits565 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg8, &arg8}}
-	traits566 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg8, &arg8}}
-	traits567 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits568 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits569 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits570 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits571 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1}}
-	traits572 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1}}
-	traits573 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits574 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits575 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1}}
-	traits576 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1}}
-	traits577 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1}}
-	traits578 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1}}
-	traits579 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1}}
-	traits580 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits581 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1}}
-	traits582 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8}}
-	traits583 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1}}
-	traits584 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1}}
-	traits585 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1}}
-	traits586 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1}}
-	traits587 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1}}
-	traits588 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8}}
-	traits589 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1}}
-	traits590 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8}}
-	traits591 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits592 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits593 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits594 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
-	traits595 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits596 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits597 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits598 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits599 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1}}
-	traits600 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1}}
-	traits601 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits602 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits603 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits604 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
-	traits605 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits606 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits607 = traits{Kind: 17, Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type4}, args: []*Arg{&arg77, &arg18}}
-	traits608 = traits{Kind: 17, Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type4}, args: []*Arg{&arg18}}
-	traits609 = traits{Effects: 1, Needs: Requirement{PTX: 86, Only: 32382}, results: []*operandType{&type11}, args: []*Arg{&arg10}}
-	traits610 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type10}, args: []*Arg{&arg13}}
-	traits611 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type10}, args: []*Arg{&arg8, &arg13}}
-	traits612 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type0}, args: []*Arg{&arg13}}
-	traits613 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg13}}
-	traits614 = traits{Effects: 96, Needs: Requirement{PTX: 60}, emit: emitByMode, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg58, &arg13}}
-	traits615 = traits{Effects: 120, Needs: Requirement{PTX: 80, Only: 1}}
-	traits616 = traits{Effects: 120, Needs: Requirement{PTX: 80, Only: 1}, args: []*Arg{&arg78}}
-	traits617 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
-	traits618 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16, &type16, &type16, &type16, &type16}, args: []*Arg{&arg40}}
-	traits619 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40}}
-	traits620 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
-	traits621 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16, &type16, &type16, &type16, &type16}, args: []*Arg{&arg40, &arg8}}
-	traits622 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40, &arg8}}
-	traits623 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg40}}
-	traits624 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40}}
-	traits625 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
-	traits626 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg40, &arg8}}
-	traits627 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40, &arg8}}
-	traits628 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
-	traits629 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits630 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
-	traits631 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits632 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
-	traits633 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits634 = traits{Effects: 64, Needs: Requirement{SM: 72, PTX: 63}, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits635 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg37, &arg37, &arg37, &arg37}}
-	traits636 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits637 = traits{Effects: 68, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits638 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg37, &arg37, &arg37, &arg37, &arg8}}
-	traits639 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg8}}
-	traits640 = traits{Effects: 68, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits641 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40}}
-	traits642 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40, &arg8}}
-	traits643 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits644 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg8}}
-	traits645 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
-	traits646 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
-	traits647 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
-	traits648 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
-	traits649 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40}}
-	traits650 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40}}
-	traits651 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40, &arg8}}
-	traits652 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40, &arg8}}
-	traits653 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
-	traits654 = traits{Effects: 64, Needs: Requirement{SM: 72, PTX: 63}, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
-	traits655 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40}}
-	traits656 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40, &arg8}}
-	traits657 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40}}
-	traits658 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40, &arg8}}
-	traits659 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 63}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
-	traits660 = traits{Effects: 68, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8}}
-	traits661 = traits{Effects: 68, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8, &arg8}}
-	traits662 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1}, args: []*Arg{&arg40}}
-	traits663 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1}, args: []*Arg{&arg40, &arg8}}
-	traits664 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1, &type1}, args: []*Arg{&arg40}}
-	traits665 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1, &type1}, args: []*Arg{&arg40, &arg8}}
-	traits666 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg0, &arg0}}
-	traits667 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg0, &arg0, &arg8}}
+	traits223 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type32}, args: []*Arg{&arg47, &arg8}}
+	traits224 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type33}, args: []*Arg{&arg47, &arg8}}
+	traits225 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type34}, args: []*Arg{&arg47, &arg8}}
+	traits226 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type35}, args: []*Arg{&arg47, &arg8}}
+	traits227 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type36}, args: []*Arg{&arg47, &arg8}}
+	traits228 = traits{Effects: 2, Needs: Requirement{}, overloaded: true, results: []*operandType{&type20}, args: []*Arg{&arg47, &arg8}}
+	traits229 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg9}}
+	traits230 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type2}, args: []*Arg{&arg9}}
+	traits231 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg8, &arg8}}
+	traits232 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type3}, args: []*Arg{&arg26, &arg8}}
+	traits233 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type15}, args: []*Arg{&arg25, &arg8}}
+	traits234 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg8}}
+	traits235 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg9}}
+	traits236 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
+	traits237 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg9}}
+	traits238 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg33}}
+	traits239 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, args: []*Arg{&arg48, &arg8}}
+	traits240 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
+	traits241 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg48, &arg8}}
+	traits242 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
+	traits243 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg33, &arg8}}
+	traits244 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
+	traits245 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type4}, args: []*Arg{&arg34, &arg8}}
+	traits246 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type4}, args: []*Arg{&arg34}}
+	traits247 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, args: []*Arg{&arg34, &arg8}}
+	traits248 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg33, &arg8}}
+	traits249 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, args: []*Arg{&arg34, &arg8}}
+	traits250 = traits{Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0}, args: []*Arg{&arg9}}
+	traits251 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type10}, args: []*Arg{&arg33, &arg9}}
+	traits252 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
+	traits253 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
+	traits254 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
+	traits255 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
+	traits256 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
+	traits257 = traits{Effects: 120, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
+	traits258 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49}}
+	traits259 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49, &arg8}}
+	traits260 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49, &arg8}}
+	traits261 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg49, &arg8}}
+	traits262 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9}}
+	traits263 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 86}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9, &arg8}}
+	traits264 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 80}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9, &arg8}}
+	traits265 = traits{Effects: 120, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type10}, args: []*Arg{&arg34, &arg9, &arg8}}
+	traits266 = traits{Effects: 56, Needs: Requirement{}, args: []*Arg{&arg50}, conditions: []condition{{0, 4, Requirement{SM: 90, PTX: 78}}}}
+	traits267 = traits{Effects: 56, Needs: Requirement{}}
+	traits268 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits269 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits270 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
+	traits271 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg10, &arg10, &arg8, &arg10, &arg10}}
+	traits272 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits273 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 87}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg37, &arg37}}
+	traits274 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
+	traits275 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 87}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits276 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1}}
+	traits277 = traits{Effects: 64, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type1, &type1, &type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0}}
+	traits278 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits279 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 87}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg37, &arg37}}
+	traits280 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 84}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits281 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg37, &arg37}}
+	traits282 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits283 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits284 = traits{Effects: 64, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type1, &type1, &type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0}}
+	traits285 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits286 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 65}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37}}
+	traits287 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 65}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1}}
+	traits288 = traits{Effects: 64, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type1, &type1, &type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0, &arg0}}
+	traits289 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 65}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
+	traits290 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 64}, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
+	traits291 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 64}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
+	traits292 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 64}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits293 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type1, &type1}, args: []*Arg{&arg0, &arg0, &arg0, &arg0}}
+	traits294 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg43}}
+	traits295 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
+	traits296 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg42}}
+	traits297 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
+	traits298 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
+	traits299 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg41}}
+	traits300 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
+	traits301 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 71}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg41}}
+	traits302 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 84}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43}}
+	traits303 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 96}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43, &arg8, &arg10, &arg10, &arg8, &arg10, &arg10}}
+	traits304 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43, &arg8, &arg10, &arg10, &arg8, &arg10, &arg10}}
+	traits305 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg43}}
+	traits306 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
+	traits307 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg42}}
+	traits308 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg42}}
+	traits309 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
+	traits310 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg8, &arg41}}
+	traits311 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg8, &arg41}}
+	traits312 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 85}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg41}}
+	traits313 = traits{Effects: 64, Needs: Requirement{SM: 89, PTX: 85}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43}}
+	traits314 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type16, &type16}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg37, &arg37, &arg8, &arg43}}
+	traits315 = traits{Effects: 64, Needs: Requirement{PTX: 87, Only: 24672}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg8, &arg43}}
+	traits316 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 70}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
+	traits317 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10}}
+	traits318 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8}}
+	traits319 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9}}
+	traits320 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type3}, args: []*Arg{&arg26}}
+	traits321 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type5}, args: []*Arg{&arg51}}
+	traits322 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type13}, args: []*Arg{&arg25}}
+	traits323 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type37}, args: []*Arg{&arg52}}
+	traits324 = traits{Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type38}, args: []*Arg{&arg53}}
+	traits325 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
+	traits326 = traits{Kind: 9, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
+	traits327 = traits{Kind: 9, Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg9}}
+	traits328 = traits{Kind: 9, Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10, &arg10}}
+	traits329 = traits{Kind: 10, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
+	traits330 = traits{Kind: 10, Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg9}}
+	traits331 = traits{Kind: 10, Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10, &arg10}}
+	traits332 = traits{Effects: 96, Needs: Requirement{SM: 70, PTX: 62}, args: []*Arg{&arg8}}
+	traits333 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type8}, args: []*Arg{&arg7}}
+	traits334 = traits{Effects: 1, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type11}, args: []*Arg{&arg14}}
+	traits335 = traits{Effects: 96, Needs: Requirement{}, args: []*Arg{&arg54}}
+	traits336 = traits{Effects: 34, Needs: Requirement{}, args: []*Arg{&arg2}}
+	traits337 = traits{Effects: 34, Needs: Requirement{}, args: []*Arg{&arg4}}
+	traits338 = traits{Effects: 34, Needs: Requirement{SM: 80, PTX: 74}, args: []*Arg{&arg4}}
+	traits339 = traits{Effects: 34, Needs: Requirement{}, args: []*Arg{&arg55}}
+	traits340 = traits{Effects: 34, Needs: Requirement{SM: 90, PTX: 80}, overloaded: true, args: []*Arg{&arg56}}
+	traits341 = traits{Kind: 8, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
+	traits342 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
+	traits343 = traits{Needs: Requirement{}, results: []*operandType{&type1}, args: []*Arg{&arg0}}
+	traits344 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 81}, results: []*operandType{&type0}}
+	traits345 = traits{Effects: 32, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits346 = traits{Effects: 32, Needs: Requirement{}, results: []*operandType{&type4}}
+	traits347 = traits{Effects: 1, Needs: Requirement{SM: 90, PTX: 78}, results: []*operandType{&type0}}
+	traits348 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits349 = traits{Kind: 3, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits350 = traits{Effects: 1, Needs: Requirement{PTX: 41}, results: []*operandType{&type0}}
+	traits351 = traits{Kind: 5, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits352 = traits{Kind: 4, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits353 = traits{Kind: 2, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits354 = traits{Kind: 1, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits355 = traits{Kind: 6, Effects: 1, Needs: Requirement{}, results: []*operandType{&type0}}
+	traits356 = traits{Effects: 96, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8}}
+	traits357 = traits{Effects: 96, Needs: Requirement{PTX: 86, Only: 2570}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg8}}
+	traits358 = traits{Kind: 16, Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg18}}
+	traits359 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg9, &arg9}}
+	traits360 = traits{Effects: 1, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg10, &arg10, &arg10}}
+	traits361 = traits{Effects: 96, Needs: Requirement{PTX: 80, Only: 32383}, args: []*Arg{&arg57}}
+	traits362 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type2}, args: []*Arg{&arg1, &arg8, &arg8}}
+	traits363 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type2, &type10}, args: []*Arg{&arg1, &arg8, &arg8}}
+	traits364 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8}}
+	traits365 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg8, &arg8}}
+	traits366 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type2}, args: []*Arg{&arg8, &arg1, &arg8, &arg8}}
+	traits367 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type2, &type10}, args: []*Arg{&arg8, &arg1, &arg8, &arg8}}
+	traits368 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
+	traits369 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
+	traits370 = traits{Effects: 96, Needs: Requirement{PTX: 60}, emit: emitByMode, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg58, &arg8, &arg8, &arg8}}
+	traits371 = traits{Needs: Requirement{}, emit: emitSqrt, results: []*operandType{&type2}, args: []*Arg{&arg1}}
+	traits372 = traits{Effects: 4, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg59, &arg9, &arg60}}
+	traits373 = traits{Effects: 4, Needs: Requirement{SM: 100, PTX: 86}, args: []*Arg{&arg61, &arg9, &arg60}}
+	traits374 = traits{Effects: 68, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg62, &arg8}}
+	traits375 = traits{Effects: 68, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8}}
+	traits376 = traits{Effects: 68, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8, &arg8, &arg8}}
+	traits377 = traits{Effects: 68, Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, args: []*Arg{&arg62, &arg8}}
+	traits378 = traits{Effects: 68, Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8}}
+	traits379 = traits{Effects: 68, Needs: Requirement{SM: 90, PTX: 78}, overloaded: true, args: []*Arg{&arg62, &arg8, &arg8, &arg8, &arg8}}
+	traits380 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits381 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits382 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits383 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits384 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits385 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4, &type4}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits386 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9, &type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits387 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits388 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg9, &arg8}}
+	traits389 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9, &arg8}}
+	traits390 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg8}}
+	traits391 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9}, args: []*Arg{&arg9, &arg8}}
+	traits392 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg9, &arg8}}
+	traits393 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4, &type4}, args: []*Arg{&arg9, &arg8}}
+	traits394 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9, &type9, &type9}, args: []*Arg{&arg9, &arg8}}
+	traits395 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8}}
+	traits396 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits397 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits398 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits399 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits400 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits401 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type4, &type4}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits402 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type9, &type9, &type9, &type9}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits403 = traits{Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits404 = traits{Needs: Requirement{PTX: 41}, results: []*operandType{&type0}, args: []*Arg{&arg9}}
+	traits405 = traits{Needs: Requirement{}, results: []*operandType{&type0}, args: []*Arg{&arg9}}
+	traits406 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg10}}
+	traits407 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits408 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg9}}
+	traits409 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg10, &arg10}}
+	traits410 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8}}
+	traits411 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg9, &arg9}}
+	traits412 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg10, &arg10, &arg10, &arg10}}
+	traits413 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits414 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg10}}
+	traits415 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits416 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg9}}
+	traits417 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg10, &arg10}}
+	traits418 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg9, &arg9}}
+	traits419 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg10, &arg10, &arg10, &arg10}}
+	traits420 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits421 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg10}}
+	traits422 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg9}}
+	traits423 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg10, &arg10}}
+	traits424 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg9, &arg9}}
+	traits425 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg10, &arg10, &arg10, &arg10}}
+	traits426 = traits{Effects: 16, Needs: Requirement{}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits427 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits428 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8}}
+	traits429 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits430 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits431 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits432 = traits{Effects: 16, Needs: Requirement{PTX: 41}, args: []*Arg{&arg9, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits433 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg33, &arg8}}
+	traits434 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg34, &arg8}}
+	traits435 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26}}
+	traits436 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg26, &arg10}}
+	traits437 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25, &arg10}}
+	traits438 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg25}}
+	traits439 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9}}
+	traits440 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg8}}
+	traits441 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}}
+	traits442 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type30}, args: []*Arg{&arg63, &arg21}}
+	traits443 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type41}, args: []*Arg{&arg63, &arg21}}
+	traits444 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type32}, args: []*Arg{&arg63, &arg21}}
+	traits445 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type42}, args: []*Arg{&arg63, &arg21}}
+	traits446 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type43}, args: []*Arg{&arg63, &arg21}}
+	traits447 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type44}, args: []*Arg{&arg63, &arg21}}
+	traits448 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type45}, args: []*Arg{&arg63, &arg21}}
+	traits449 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type0}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits450 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type44}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits451 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type45}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits452 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type30}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits453 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type41}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits454 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type32}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits455 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type42}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits456 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type43}, args: []*Arg{&arg63, &arg64, &arg21}}
+	traits457 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, results: []*operandType{&type0}, args: []*Arg{&arg63, &arg21}}
+	traits458 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg42, &arg65, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits459 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg66, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits460 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg67, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits461 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg63, &arg65, &arg42}}
+	traits462 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits463 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits464 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits465 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg42, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits466 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg66, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits467 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg67, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits468 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 30}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
+	traits469 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
+	traits470 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits471 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits472 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits473 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg42, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits474 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg42, &arg65, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits475 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg66, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits476 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg66, &arg42, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits477 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg67, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits478 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg67, &arg42, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits479 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 30}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
+	traits480 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg63, &arg63, &arg65, &arg42}}
+	traits481 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits482 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg41, &arg65, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits483 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits484 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg66, &arg41, &arg41}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits485 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits486 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg68, &arg67, &arg41, &arg41}, conditions: []condition{{8, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits487 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg42, &arg65, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits488 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg42, &arg65, &arg41}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits489 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg66, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits490 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg66, &arg42, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits491 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg67, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits492 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg67, &arg42, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits493 = traits{Effects: 120, Needs: Requirement{PTX: 88, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg63, &arg65, &arg42}}
+	traits494 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg41, &arg65, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits495 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg41, &arg65, &arg41}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits496 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg66, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits497 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg66, &arg41, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits498 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg67, &arg41, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits499 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 2570}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg68, &arg67, &arg41, &arg41}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits500 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg42, &arg42, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits501 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits502 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits503 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg9, &arg9, &arg8, &arg13, &arg63, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits504 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits505 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg63, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{7, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits506 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg42, &arg42, &arg42}, conditions: []condition{{5, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits507 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg63, &arg9, &arg8, &arg13, &arg9, &arg42, &arg42, &arg42}, conditions: []condition{{6, 3, Requirement{PTX: 86, Only: 22}}}}
+	traits508 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 30}, args: []*Arg{&arg63}}
+	traits509 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg69, &arg21}}
+	traits510 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg70, &arg21}}
+	traits511 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg66, &arg21}}
+	traits512 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg71, &arg21}}
+	traits513 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg67, &arg21}}
+	traits514 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg72, &arg21}}
+	traits515 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg73, &arg21}}
+	traits516 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg8, &arg21}}
+	traits517 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg72, &arg21}}
+	traits518 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg73, &arg21}}
+	traits519 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg69, &arg21}}
+	traits520 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg70, &arg21}}
+	traits521 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg66, &arg21}}
+	traits522 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg71, &arg21}}
+	traits523 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg64, &arg67, &arg21}}
+	traits524 = traits{Effects: 120, Needs: Requirement{PTX: 86, Only: 7710}, args: []*Arg{&arg63, &arg8, &arg21}}
+	traits525 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg74, &arg8}}
+	traits526 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg74, &arg8}}
+	traits527 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg74, &arg8}}
+	traits528 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg76}, conditions: []condition{{1, 13, Requirement{PTX: 87, Only: 32382}}, {1, 14, Requirement{PTX: 87, Only: 32382}}, {1, 15, Requirement{PTX: 87, Only: 32382}}}}
+	traits529 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg76}, conditions: []condition{{1, 13, Requirement{PTX: 87, Only: 32382}}, {1, 14, Requirement{PTX: 87, Only: 32382}}, {1, 15, Requirement{PTX: 87, Only: 32382}}}}
+	traits530 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg76}, conditions: []condition{{1, 13, Requirement{PTX: 87, Only: 32382}}, {1, 14, Requirement{PTX: 87, Only: 32382}}, {1, 15, Requirement{PTX: 87, Only: 32382}}}}
+	traits531 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg41}}
+	traits532 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg41}}
+	traits533 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg41}}
+	traits534 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg9}}
+	traits535 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg9}}
+	traits536 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg9}}
+	traits537 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg74, &arg9}}
+	traits538 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg74, &arg9}}
+	traits539 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg74, &arg9}}
+	traits540 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg28}}
+	traits541 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg28}}
+	traits542 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg28}}
+	traits543 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg31}}
+	traits544 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg31}}
+	traits545 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg31}}
+	traits546 = traits{Effects: 6, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg35, &arg42}}
+	traits547 = traits{Effects: 6, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg36, &arg42}}
+	traits548 = traits{Effects: 6, Needs: Requirement{PTX: 86, Only: 32382}, overloaded: true, args: []*Arg{&arg75, &arg42}}
+	traits549 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg35, &arg74}, conditions: []condition{{1, 4, Requirement{PTX: 88, Only: 8}}}}
+	traits550 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg36, &arg74}, conditions: []condition{{1, 4, Requirement{PTX: 88, Only: 8}}}}
+	traits551 = traits{Effects: 6, Needs: Requirement{PTX: 83, Only: 32383}, overloaded: true, args: []*Arg{&arg75, &arg74}, conditions: []condition{{1, 4, Requirement{PTX: 88, Only: 8}}}}
+	traits552 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1}}
+	traits553 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1}}
+	traits554 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1}}
+	traits555 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1}}
+	traits556 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1}}
+	traits557 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg8}}
+	traits558 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1}}
+	traits559 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg8}}
+	traits560 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1}}
+	traits561 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1}}
+	traits562 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1}}
+	traits563 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1}}
+	traits564 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1}}
+	traits565 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8}}
+	traits566 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1}}
+	traits567 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8}}
+	traits568 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits569 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits570 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg8, &arg8}}
+	traits571 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg8, &arg8}}
+	traits572 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits573 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits574 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits575 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits576 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1}}
+	traits577 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg1, &arg1, &arg1, &arg1}}
+	traits578 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits579 = traits{Kind: 14, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits580 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1}}
+	traits581 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1}}
+	traits582 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1}}
+	traits583 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1}}
+	traits584 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1}}
+	traits585 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits586 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1}}
+	traits587 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8}}
+	traits588 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1}}
+	traits589 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1}}
+	traits590 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1}}
+	traits591 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1}}
+	traits592 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1}}
+	traits593 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8}}
+	traits594 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1}}
+	traits595 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8}}
+	traits596 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits597 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits598 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits599 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg8, &arg8}}
+	traits600 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits601 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits602 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits603 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits604 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1}}
+	traits605 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1}}
+	traits606 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits607 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits608 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits609 = traits{Kind: 13, Effects: 8, Needs: Requirement{}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg8, &arg1, &arg1, &arg1, &arg1}}
+	traits610 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type2, &type2, &type2, &type2}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits611 = traits{Kind: 13, Effects: 8, Needs: Requirement{PTX: 43}, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg9, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits612 = traits{Kind: 17, Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type4}, args: []*Arg{&arg77, &arg18}}
+	traits613 = traits{Kind: 17, Effects: 1, Needs: Requirement{}, overloaded: true, results: []*operandType{&type4}, args: []*Arg{&arg18}}
+	traits614 = traits{Effects: 1, Needs: Requirement{PTX: 86, Only: 32382}, results: []*operandType{&type11}, args: []*Arg{&arg10}}
+	traits615 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type10}, args: []*Arg{&arg13}}
+	traits616 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type10}, args: []*Arg{&arg8, &arg13}}
+	traits617 = traits{Effects: 96, Needs: Requirement{PreVolta: true}, results: []*operandType{&type0}, args: []*Arg{&arg13}}
+	traits618 = traits{Effects: 96, Needs: Requirement{PTX: 60}, results: []*operandType{&type0}, args: []*Arg{&arg8, &arg13}}
+	traits619 = traits{Effects: 96, Needs: Requirement{PTX: 60}, emit: emitByMode, results: []*operandType{&type0, &type10}, args: []*Arg{&arg8, &arg58, &arg13}}
+	traits620 = traits{Effects: 120, Needs: Requirement{PTX: 80, Only: 1}}
+	traits621 = traits{Effects: 120, Needs: Requirement{PTX: 80, Only: 1}, args: []*Arg{&arg78}}
+	traits622 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
+	traits623 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16, &type16, &type16, &type16, &type16}, args: []*Arg{&arg40}}
+	traits624 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40}}
+	traits625 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
+	traits626 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16, &type16, &type16, &type16, &type16}, args: []*Arg{&arg40, &arg8}}
+	traits627 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40, &arg8}}
+	traits628 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg40}}
+	traits629 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40}}
+	traits630 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
+	traits631 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg40, &arg8}}
+	traits632 = traits{Effects: 66, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40, &arg8}}
+	traits633 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
+	traits634 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits635 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
+	traits636 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type16, &type16, &type16, &type16}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits637 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37}}
+	traits638 = traits{Effects: 64, Needs: Requirement{SM: 70, PTX: 63}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg37, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits639 = traits{Effects: 64, Needs: Requirement{SM: 72, PTX: 63}, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits640 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg37, &arg37, &arg37, &arg37}}
+	traits641 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits642 = traits{Effects: 68, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits643 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg37, &arg37, &arg37, &arg37, &arg8}}
+	traits644 = traits{Effects: 68, Needs: Requirement{SM: 70, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg8}}
+	traits645 = traits{Effects: 68, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits646 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40}}
+	traits647 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg40, &arg8}}
+	traits648 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits649 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg8}}
+	traits650 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
+	traits651 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40}}
+	traits652 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
+	traits653 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0, &type0, &type0}, args: []*Arg{&arg40, &arg8}}
+	traits654 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40}}
+	traits655 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40}}
+	traits656 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40, &arg8}}
+	traits657 = traits{Effects: 66, Needs: Requirement{SM: 72, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40, &arg8}}
+	traits658 = traits{Effects: 64, Needs: Requirement{SM: 80, PTX: 70}, results: []*operandType{&type2, &type2, &type2, &type2, &type2, &type2, &type2, &type2}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1, &arg1}}
+	traits659 = traits{Effects: 64, Needs: Requirement{SM: 72, PTX: 63}, results: []*operandType{&type0, &type0, &type0, &type0, &type0, &type0, &type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8, &arg8}}
+	traits660 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40}}
+	traits661 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0}, args: []*Arg{&arg40, &arg8}}
+	traits662 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40}}
+	traits663 = traits{Effects: 66, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, results: []*operandType{&type0, &type0}, args: []*Arg{&arg40, &arg8}}
+	traits664 = traits{Effects: 64, Needs: Requirement{SM: 75, PTX: 63}, results: []*operandType{&type0, &type0}, args: []*Arg{&arg8, &arg8, &arg8, &arg8}}
+	traits665 = traits{Effects: 68, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8}}
+	traits666 = traits{Effects: 68, Needs: Requirement{SM: 75, PTX: 63}, overloaded: true, args: []*Arg{&arg44, &arg8, &arg8, &arg8}}
+	traits667 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1}, args: []*Arg{&arg40}}
+	traits668 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1}, args: []*Arg{&arg40, &arg8}}
+	traits669 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1, &type1}, args: []*Arg{&arg40}}
+	traits670 = traits{Effects: 66, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, results: []*operandType{&type1, &type1}, args: []*Arg{&arg40, &arg8}}
+	traits671 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg0, &arg0}}
+	traits672 = traits{Effects: 68, Needs: Requirement{SM: 80, PTX: 70}, overloaded: true, args: []*Arg{&arg44, &arg0, &arg0, &arg8}}
 )

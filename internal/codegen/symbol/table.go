@@ -115,6 +115,9 @@ func (s *Symbol) Linkage() string {
 	return ".weak "
 }
 
+// verbatimMark starts a name that a front end wants without any platform's prefix. It is no part of the symbol.
+const verbatimMark = "\x01"
+
 // namer remembers the names that it has made up.
 type namer struct {
 	made    map[string]int // the last number that each got
@@ -125,7 +128,7 @@ func (n *namer) choose(m *ir.Module, name string) string {
 	if isLegal(name) {
 		return name
 	}
-	if name == "" {
+	if name = strings.TrimPrefix(name, verbatimMark); name == "" {
 		n.unnamed++
 		name = "__unnamed_" + strconv.Itoa(n.unnamed)
 	} else {

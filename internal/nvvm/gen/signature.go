@@ -156,8 +156,12 @@ func (t operandType) registers() int {
 	switch {
 	case t.scalar == "i128":
 		return 2
-	case t.lanes == 0, t.lanes == 4 && t.scalar == "i8", t.lanes == 2 && strings.HasSuffix(t.scalar, "16"):
+	case t.lanes == 0:
 		return 1
+	case t.lanes%4 == 0 && t.scalar == "i8":
+		return t.lanes / 4
+	case t.lanes%2 == 0 && strings.HasSuffix(t.scalar, "16"):
+		return t.lanes / 2
 	}
 	return t.lanes
 }
