@@ -3,6 +3,7 @@ package simplify
 import (
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/nvvm"
+	"github.com/llptx/llptx/internal/opt/fold"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -114,6 +115,10 @@ func (s *simplifier) narrows(e term, t ir.Type, depth int) bool {
 		}
 	case ir.Select:
 		first, second = e.y, s.f.Arg(e.v, 2)
+	case ir.Call:
+		if from == 0 || s.narrowExtreme(e, to) == ir.NotIntrinsic {
+			return false
+		}
 	default:
 		return false
 	}
@@ -127,8 +132,27 @@ func (s *simplifier) isNarrow(v ir.Value, t ir.Type, depth int) bool {
 }
 
 func (s *simplifier) narrowed(e term, t ir.Type) ir.Value {
-	if e.op == ir.Select {
+	switch e.op {
+	case ir.Select:
 		return s.build.Select(e.x, s.cast(ir.Trunc, e.y, t), s.cast(ir.Trunc, s.f.Arg(e.v, 2), t))
+	case ir.Call:
+		return s.intrinsic(s.narrowExtreme(e, s.width(t)), s.cast(ir.Trunc, e.x, t), s.cast(ir.Trunc, e.y, t))
 	}
 	return s.binary(e.op, 0, s.cast(ir.Trunc, e.x, t), s.cast(ir.Trunc, e.y, t))
+}
+
+// narrowExtreme returns the minimum or maximum that does the work of the call e at a smaller width, if one does.
+func (s *simplifier) narrowExtreme(e term, width int) ir.Intrinsic {
+	id := s.f.Intrinsic(e.v)
+	pred, ok := fold.MinMaxPredicate(id)
+	if !ok {
+		return ir.NotIntrinsic
+	}
+	switch both := s.bounds(e.x).Union(s.bounds(e.y)); {
+	case both.FitsSigned(width):
+		return id
+	case both.FitsUnsigned(width):
+		return extremeFor(pred.Outcomes().Predicate(false))
+	}
+	return ir.NotIntrinsic
 }

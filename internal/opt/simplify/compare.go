@@ -72,6 +72,8 @@ func (s *simplifier) compareConstant(e term, width int) ir.Value {
 		return s.compare(outcomes.Predicate(true), x.x, x.y)
 	case x.is(ir.Xor) && x.c == -1:
 		return s.compareInt(e.pred.Swapped(), x.x, ^e.c)
+	case x.op == ir.Xor && signed && min(e.c, nearest) == -1 && s.bounds(x.y).NonNegative():
+		return s.compare(e.pred, x.x, e.y) // only the sign is asked for
 	case x.extends():
 		return s.compareExtended(e, x)
 	case x.op == ir.Call:

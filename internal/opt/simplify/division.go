@@ -107,3 +107,25 @@ func (s *simplifier) isPowerOfTwo(v ir.Value, width int) bool {
 	possible := ^s.bounds(v).Zero & analysis.LowBits(width)
 	return possible&(possible-1) == 0
 }
+
+// floorDivision finds the corrections that make a quotient or remainder round down, as Python's
+// do. By a power of two, that is a plain shift or mask:
+//
+//	r = x % 16; r < 0 ? r + 16 : r  ; becomes x & 15
+func (s *simplifier) floorDivision(test term, ifNegative, otherwise ir.Value) ir.Value {
+	if test.pred == ir.SGT && s.isInt(test.y, -1) {
+		ifNegative, otherwise = otherwise, ifNegative
+	} else if test.pred != ir.SLT || !s.isInt(test.y, 0) {
+		return ir.NoValue
+	}
+	remainder, corrected, plain := s.term(test.x), s.term(ifNegative), s.term(otherwise)
+	k, isPower := log2(remainder.c, 64)
+	switch {
+	case !remainder.is(ir.SRem) || remainder.c < 0 || !isPower || !corrected.is(ir.Add) || corrected.x != otherwise:
+	case otherwise == remainder.v && corrected.c == remainder.c:
+		return s.withInt(ir.And, 0, remainder.x, remainder.c-1)
+	case plain.op == ir.SDiv && plain.x == remainder.x && plain.y == remainder.y && corrected.c == -1:
+		return s.withInt(ir.AShr, 0, remainder.x, k)
+	}
+	return ir.NoValue
+}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/llptx/llptx/internal/analysis"
-	"github.com/llptx/llptx/internal/opt/fold"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -18,7 +17,6 @@ func fitsRegister(b analysis.Bounds) (extend ir.Op, ok bool) {
 //
 //	%i = add i64 %row, %column  ; becomes zext (add i32 (trunc %row), (trunc %column))
 func (s *simplifier) narrow(v ir.Value) ir.Value {
-	f := s.f
 	extend, ok := fitsRegister(s.bounds(v))
 	if !ok {
 		return ir.NoValue
@@ -28,15 +26,6 @@ func (s *simplifier) narrow(v ir.Value) ir.Value {
 		return s.narrowPhi(v, extend)
 	case s.narrows(e, ir.I32, 0):
 		return s.cast(extend, s.narrowed(e, ir.I32), ir.I64)
-	case e.op == ir.Call:
-		id := f.Intrinsic(v)
-		if _, ok := fold.MinMaxPredicate(id); !ok {
-			break
-		}
-		both := s.bounds(e.x).Union(s.bounds(e.y))
-		if both.FitsSigned(registerBits) {
-			return s.cast(ir.SExt, s.intrinsic(id, s.low(&s.build, e.x), s.low(&s.build, e.y)), ir.I64)
-		}
 	}
 	return ir.NoValue
 }

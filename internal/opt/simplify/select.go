@@ -116,7 +116,7 @@ func (s *simplifier) selectBoolean(v, condition, a, b ir.Value) ir.Value {
 
 // selectByComparison finds minima, maxima and absolute values.
 func (s *simplifier) selectByComparison(test term, a, b ir.Value) ir.Value {
-	if with := s.clamp(test, a, b); with != ir.NoValue {
+	if with := cmp.Or(s.clamp(test, a, b), s.floorDivision(test, a, b)); with != ir.NoValue {
 		return with
 	}
 	pred := test.pred
@@ -133,19 +133,11 @@ func (s *simplifier) selectByComparison(test term, a, b ir.Value) ir.Value {
 	case pred.IsEquality():
 		return ir.NoValue
 	}
-	less := pred.Outcomes()&ir.Less != 0
 	if b == test.y || s.isBoundary(test, b) {
-		id := ir.UMax
-		if pred.IsSigned() {
-			id = ir.SMax
-		}
-		if less {
-			id-- // each minimum precedes its maximum
-		}
-		return s.intrinsic(id, a, b)
+		return s.intrinsic(extremeFor(pred), a, b)
 	}
 	if s.negated(b) == a && pred.IsSigned() && s.isBoundary(test, s.f.Zero(s.f.Type(a))) {
-		if less {
+		if pred.Outcomes()&ir.Less != 0 {
 			return s.negate(s.intrinsic(ir.Abs, a, ir.False))
 		}
 		return s.intrinsic(ir.Abs, a, ir.Bool(s.f.Flags(b).Has(nsw)))
@@ -153,14 +145,19 @@ func (s *simplifier) selectByComparison(test term, a, b ir.Value) ir.Value {
 	return ir.NoValue
 }
 
+// extremeFor returns the minimum or maximum that is its first operand when an ordering holds.
+func extremeFor(pred ir.Predicate) ir.Intrinsic {
+	return [...]ir.Intrinsic{ir.UMax, ir.UMin, ir.SMax, ir.SMin}[(pred-ir.UGT)/2]
+}
+
 // clamp finds the second bound of a value that has one: x < low ? low : min(x, high).
 func (s *simplifier) clamp(test term, bound, rest ir.Value) ir.Value {
-	id, inner := s.f.Intrinsic(rest), s.term(rest)
-	pred, ok := fold.MinMaxPredicate(id)
+	inner := s.term(rest)
+	pred, ok := fold.MinMaxPredicate(s.f.Intrinsic(rest))
 	if !ok || pred != test.pred || inner.x != test.x || !inner.hasConst || !s.isBoundary(test, bound) || s.winner(pred, bound, inner.y) != bound {
 		return ir.NoValue
 	}
-	return s.intrinsic(ir.SMin+((id-ir.SMin)^1), rest, bound)
+	return s.intrinsic(extremeFor(pred.Swapped()), rest, bound)
 }
 
 // isBoundary reports whether v is one of the two constants between which a strict comparison changes its answer.
