@@ -184,12 +184,28 @@ func (s *selector) terminate(v ir.Value, op ir.Op, args []ir.Value) {
 
 // branch ends a block with a choice of two targets.
 func (s *selector) branch(condition ptx.Operand, ifTrue, ifFalse ptx.Label) {
-	if ifTrue == s.label+1 {
+	if ifTrue == s.label+1 && !s.setsManyLiterals(ifFalse) {
 		s.jumpIf("\t@!", condition, ifFalse)
 	} else {
 		s.jumpIf("\t@", condition, ifTrue)
 		s.fallOrJump(ifFalse)
 	}
+}
+
+// manyLiterals is about the fewest accumulators of a tiled product.
+const manyLiterals = 16
+
+// setsManyLiterals reports whether a block is like the way round a loop that clears its accumulators.
+// ptxas takes four times the instructions for such a block when a conditional branch leads to it.
+func (s *selector) setsManyLiterals(label ptx.Label) bool {
+	block, n := s.order[label], 0
+	if len(s.f.Succs(block)) != 1 || len(s.c.Dominators(s.f).Preds(block)) != 1 {
+		return false
+	}
+	for at := s.blocks[block].first; at != 0 && n < manyLiterals; at = s.incoming[at].next {
+		n += btoi(s.incoming[at].value.IsConst())
+	}
+	return n == manyLiterals
 }
 
 func (s *selector) jumpIf(guard string, condition ptx.Operand, to ptx.Label) {
