@@ -83,7 +83,7 @@ var enumerations = [numEnums]enumeration{
 		IntroducedVirtual=0x40000 BitField=0x80000 NoReturn=0x100000 MainSubprogram=0 TypePassByValue=0x400000
 		TypePassByReference=0x800000 EnumClass=0x1000000 FixedEnum=0x1000000 Thunk=0x2000000 NonTrivial=0x4000000 Trivial=0
 		BigEndian=0x8000000 LittleEndian=0x10000000 AllCallsDescribed=0x20000000`},
-	enumSubprogramFlags: {"DISPFlag", `- Virtual PureVirtual LocalToUnit=4 Definition=8 Optimized=0x10 Pure=0x20 Elemental=0x40
+	enumSubprogramFlags: {"DISPFlag", `Zero Virtual PureVirtual LocalToUnit=4 Definition=8 Optimized=0x10 Pure=0x20 Elemental=0x40
 		Recursive=0x80 MainSubprogram=0x100 Deleted=0x200 ObjCDirect=0x800`},
 }
 
@@ -126,10 +126,13 @@ func lookupEnumerator(word string) (uint64, bool) {
 
 // spellEnumerator returns the name of n, the names of the flags in it, or failing that its digits.
 func spellEnumerator(enum int, n uint64) string {
+	if enum >= enumFlags && n == 0 {
+		return "0" // LLVM does not read the names that mean no flag
+	}
 	e := &enumerations[enum]
 	var parts []string
 	for name, value := range e.all() {
-		if value == n && (len(parts) == 0 || n != 0) || enum >= enumFlags && value != 0 && n&value == value {
+		if value == n || enum >= enumFlags && value != 0 && n&value == value {
 			parts, n = append(parts, e.prefix+name), n&^value
 			if n == 0 {
 				break
