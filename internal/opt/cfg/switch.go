@@ -82,18 +82,41 @@ func (s *simplifier) branchOn(b ir.Block, condition ir.Value, yes, no ir.Block) 
 	rewire.RemoveIfDead(f, tested)
 }
 
-// caseRun returns the least case of a switch whose cases are consecutive numbers.
-func caseRun(f *ir.Func, branch ir.Value) (least int64, ok bool) {
+// caseSpan returns the least case of a switch, and how far above it the greatest is.
+func caseSpan(f *ir.Func, branch ir.Value) (least int64, span uint64) {
 	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
 	for _, c := range f.Args(branch)[1:] {
 		n, ok := f.IntValue(c)
 		if !ok {
-			return 0, false
+			return 0, math.MaxUint64
 		}
 		least, greatest = min(least, n), max(greatest, n)
 	}
+	return least, uint64(greatest - least)
+}
+
+// caseRun returns the least case of a switch whose cases are consecutive numbers.
+func caseRun(f *ir.Func, branch ir.Value) (least int64, ok bool) {
+	least, span := caseSpan(f, branch)
 	cases, bits := len(f.Args(branch))-1, f.Bits(f.Type(f.Arg(branch, 0)))
-	return least, greatest-least == int64(cases-1) && (bits >= 32 || cases < 1<<bits)
+	return least, span == uint64(cases-1) && (bits >= 32 || cases < 1<<bits)
+}
+
+// inMask adds the test that the condition of a switch is one of its cases, if they are within
+// 32 of each other. Otherwise it returns NoValue.
+func inMask(build *ir.Builder, branch ir.Value) ir.Value {
+	f, mask := build.F, uint64(0)
+	least, span := caseSpan(f, branch)
+	if span >= 32 {
+		return ir.NoValue
+	}
+	for _, c := range f.Args(branch)[1:] {
+		n, _ := f.IntValue(c)
+		mask |= 1 << (n - least)
+	}
+	index := build.BinaryInt(ir.Add, f.Arg(branch, 0), -least)
+	bit := build.Binary(ir.LShr, f.FromBits(ir.I32, mask), build.Resize(ir.ZExt, index, ir.I32))
+	return build.Select(build.CompareInt(ir.ULE, index, int64(span)), build.Cast(ir.Trunc, bit, ir.I1), ir.False)
 }
 
 // inRun adds the test that the condition of a switch is one of its consecutive cases.
@@ -105,7 +128,8 @@ func inRun(build *ir.Builder, branch ir.Value, least int64) ir.Value {
 	return build.CompareInt(ir.ULT, build.BinaryInt(ir.Add, args[0], -least), int64(len(args)-1))
 }
 
-// switchToBranch turns a switch whose cases all go to one place into a test of a range, or of two values.
+// switchToBranch turns a switch whose cases all go to one place into a test of a range, of two
+// values, or of a bit.
 func (s *simplifier) switchToBranch(b ir.Block) bool {
 	f := s.f
 	branch := f.Last(b)
@@ -119,7 +143,7 @@ func (s *simplifier) switchToBranch(b ir.Block) bool {
 		test = inRun(&build, branch, least)
 	} else if len(args) == 3 {
 		test = build.Binary(ir.Or, build.Compare(ir.EQ, args[0], args[1]), build.Compare(ir.EQ, args[0], args[2]))
-	} else {
+	} else if test = inMask(&build, branch); test == ir.NoValue {
 		return false
 	}
 	s.branchOn(b, test, targets[1], targets[0])

@@ -145,7 +145,7 @@ func (g *generator) element() string {
 		v := g.counters[len(g.counters)-1]
 		typ, index = v.typ, g.value("add nsw %s %s, %d", v.typ, g.load(v), g.IntN(3))
 		if g.oneIn(2) {
-			index = g.value("mul %s %s, %s", typ, index, g.value("and %s %s, 1", typ, g.leaf(typ)))
+			typ, index = "i64", g.value("mul i64 %s, %s", g.convert(index, typ, "i64"), g.convert(g.value("and i32 %%b, 3"), "i32", "i64"))
 		}
 	} else {
 		index = g.value("and %s %s, %d", typ, index, arrayLen-1)

@@ -36,7 +36,7 @@ type editor struct {
 	stale    scratch.Set[analysis.Loop]
 	values   analysis.Values
 	tests    []exitTest
-	found []ir.Value
+	found    []ir.Value
 	slice    evaluator
 	memory   loopMemory
 	unroller unroller

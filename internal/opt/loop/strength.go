@@ -68,12 +68,20 @@ func accessesMatrix(f *ir.Func, v ir.Value) bool {
 		f.Kind(f.Type(f.Arg(v, 0))) == ir.PtrKind
 }
 
-func (e *editor) considerAddress(ptr ir.Value, least linearity) {
-	if base, _, _, ok := e.plusConstant(ptr); ok {
-		ptr = base
+// considerAddress lists what varies of an address, which may be an integer, if that is linear enough.
+func (e *editor) considerAddress(v ir.Value, least linearity) {
+	f := e.f
+	for range maxChain {
+		if base, _, _, ok := e.plusConstant(v); ok {
+			v = base
+		} else if f.Op(v) == ir.IntToPtr {
+			v = f.Arg(v, 0)
+		} else {
+			break
+		}
 	}
-	if len(e.found) <= maxStepped && e.f.Op(ptr) == ir.GEP && !slices.Contains(e.found, ptr) && e.linearity(ptr, 0, maxChain) >= least {
-		e.found = append(e.found, ptr)
+	if len(e.found) <= maxStepped && f.Op(v) != ir.Phi && !slices.Contains(e.found, v) && e.linearity(v, 0, maxChain) >= least {
+		e.found = append(e.found, v)
 	}
 }
 

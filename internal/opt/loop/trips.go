@@ -251,7 +251,7 @@ func (e *editor) backEdges(build *ir.Builder, b bound, first ir.Value) ir.Value 
 	if b.step < 0 {
 		from, to = to, from
 	}
-	distance := ir.NoValue
+	var distance ir.Value
 	if b.pred == ir.NE {
 		distance = e.binary(build, ir.Sub, to, from)
 	} else {
