@@ -4,15 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/llptx/llptx/internal/scratch"
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/ir"
 )
 
 // scanner lists the globals that other globals name. The zero value is ready.
 type scanner struct {
-	found []*ir.Global // in order of appearance, with some repeats
-	stack []ir.Value
-	seen  map[ir.Value]bool // the compound constants met in the global at hand
+	found    []*ir.Global // in order of appearance, with some repeats
+	mentions analysis.Mentions
 }
 
 // names returns what g names. The next call overwrites it.
@@ -24,42 +23,22 @@ func (s *scanner) names(g *ir.Global) []*ir.Global {
 
 // scan appends to s.found what g names, in its body if that is loaded.
 func (s *scanner) scan(g *ir.Global) {
-	c := g.Module().Context
-	s.seen = nil
-	s.scanConstant(c, g.Init)
-	if rare := g.Rare; rare != nil {
-		for _, v := range [...]ir.Value{rare.Prefix, rare.Prologue, rare.Personality} {
-			s.scanConstant(c, v)
-		}
-	}
+	s.mentions.Reset()
+	s.mentions.InDefinition(g, s.add)
 	if f := g.Body; f != nil {
 		for v := range f.Insts() {
 			for _, arg := range f.Args(v) {
-				if arg.IsConst() {
-					s.scanConstant(c, arg)
+				if arg.TableIndex() != 0 {
+					s.mentions.In(f.Context, arg, s.add)
 				}
 			}
 		}
 	}
 }
 
-func (s *scanner) scanConstant(c *ir.Context, v ir.Value) {
-	for {
-		if g := c.Global(v); g != nil {
-			if n := len(s.found); n == 0 || s.found[n-1] != g {
-				s.found = append(s.found, g)
-			}
-		} else if parts := c.Args(v); len(parts) > 0 && !s.seen[v] {
-			if s.seen == nil {
-				s.seen = make(map[ir.Value]bool)
-			}
-			s.seen[v] = true
-			s.stack = append(s.stack, parts...)
-		}
-		if len(s.stack) == 0 {
-			return
-		}
-		v = scratch.Pop(&s.stack)
+func (s *scanner) add(g *ir.Global) {
+	if n := len(s.found); n == 0 || s.found[n-1] != g {
+		s.found = append(s.found, g)
 	}
 }
 

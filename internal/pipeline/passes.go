@@ -26,6 +26,7 @@ func named() []pass.Pass {
 		expand.Pass,
 		expand.Variadics,
 		ipo.Inline(ipo.Stages{}),
+		ipo.InlineRest(ipo.Stages{}),
 		ipo.Signatures(ipo.Stages{}),
 		ipo.Variables(ipo.Stages{}),
 		kernel.CheckLimits,

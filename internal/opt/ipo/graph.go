@@ -3,6 +3,7 @@ package ipo
 import (
 	"sync/atomic"
 
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
@@ -85,33 +86,27 @@ func (n *node) isDiscardable() bool { return n.Linkage.IsDiscardable() && !n.IsK
 // scanner is one worker's space for listing references.
 type scanner struct {
 	found []ref // the lists of many nodes share one array
-	stack []ir.Value
-	seen  scratch.Set[constantIndex]
+	graph *graph
+	analysis.Mentions
 }
-
-type constantIndex uint32
 
 // refsPerArray is how many references a scanner makes room for at a time.
 const refsPerArray = 256
 
 // reset starts a new list, and leaves the last one as it is.
-func (s *scanner) reset() {
+func (s *scanner) reset(gr *graph) {
 	if s.found = s.found[len(s.found):]; cap(s.found) == 0 {
 		s.found = make([]ref, 0, refsPerArray)
 	}
-	s.seen.Clear()
+	s.graph = gr
+	s.Reset()
 }
 
 // scan sets the references of n.
 func (gr *graph) scan(c *pass.Context, n *node) {
-	s, m := pass.Scratch[scanner](c), n.Module()
-	s.reset()
-	s.addConstant(gr, m.Context, n.Init)
-	if rare := n.Rare; rare != nil {
-		for _, v := range [...]ir.Value{rare.Prefix, rare.Prologue, rare.Personality} {
-			s.addConstant(gr, m.Context, v)
-		}
-	}
+	s := pass.Scratch[scanner](c)
+	s.reset(gr)
+	s.InDefinition(n.Global, s.add)
 	if f := n.Body; f != nil {
 		for v := range f.Insts() {
 			args := f.Args(v)
@@ -122,7 +117,7 @@ func (gr *graph) scan(c *pass.Context, n *node) {
 			}
 			for _, arg := range args {
 				if arg.TableIndex() != 0 {
-					s.addConstant(gr, m.Context, arg)
+					s.In(f.Context, arg, s.add)
 				}
 			}
 		}
@@ -130,17 +125,9 @@ func (gr *graph) scan(c *pass.Context, n *node) {
 	n.refs = s.found
 }
 
-func (s *scanner) addConstant(gr *graph, c *ir.Context, v ir.Value) {
-	for {
-		if id := gr.idOf(c.Global(v)); id != noNode {
-			s.found = append(s.found, ref{to: id})
-		} else if parts := c.Args(v); len(parts) > 0 && s.seen.Add(constantIndex(v.TableIndex())) {
-			s.stack = append(s.stack, parts...)
-		}
-		if len(s.stack) == 0 {
-			return
-		}
-		v = scratch.Pop(&s.stack)
+func (s *scanner) add(g *ir.Global) {
+	if id := s.graph.idOf(g); id != noNode {
+		s.found = append(s.found, ref{to: id})
 	}
 }
 

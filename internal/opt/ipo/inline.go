@@ -180,7 +180,7 @@ func (gr *graph) expectedGrowth(n *node) (insts int) {
 			insts += about.insts
 		}
 	}
-	return insts
+	return min(insts, baseGrowth)
 }
 
 // finish readies a function for its callers, and lets go of what it no longer names.

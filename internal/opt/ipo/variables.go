@@ -87,7 +87,7 @@ func (s *survey) escape(refs []ref) {
 // examine adds the uses in one function to the survey, and returns its writes.
 func (s *survey) examine(c *pass.Context, f *ir.Func) (writes []write) {
 	tracer, scanner, folder := pass.Scratch[analysis.Tracer](c), pass.Scratch[scanner](c), fold.For(f, c.Config)
-	scanner.reset()
+	scanner.reset(s.graph)
 	for v := range f.Insts() {
 		for i, arg := range f.Args(v) {
 			if arg.TableIndex() == 0 {
@@ -95,7 +95,7 @@ func (s *survey) examine(c *pass.Context, f *ir.Func) (writes []write) {
 			}
 			g, _ := folder.Object(arg)
 			if g == nil {
-				scanner.addConstant(s.graph, f.Context, arg)
+				scanner.In(f.Context, arg, scanner.add)
 			} else if isPrivateVariable(g) {
 				s.usages[s.idOf(g)].Or(uint32(tracer.Operand(f, v, i)))
 				for _, writer := range tracer.Writers {

@@ -64,8 +64,9 @@ func (s *State) survey(r *pass.Run, m *ir.Module) {
 	}
 	// What a constant holds is beyond tracing, in whichever function the constant is used.
 	var held summary
+	var mentions analysis.Mentions
 	for _, g := range m.Globals() {
-		s.addConstant(m.Context, &held, g.Init, make(map[ir.Value]bool))
+		mentions.InDefinition(g, s.escapesTo(&held))
 	}
 	bodies := m.Bodies()
 	summaries := make([]summary, len(bodies))
@@ -102,7 +103,8 @@ func (s *State) survey(r *pass.Run, m *ir.Module) {
 }
 
 func (s *State) summarise(c *pass.Context, f *ir.Func) (sum summary) {
-	folder, seen := fold.For(f, c.Config), make(map[ir.Value]bool)
+	folder, mentions, escape := fold.For(f, c.Config), pass.Scratch[analysis.Mentions](c), s.escapesTo(&sum)
+	mentions.Reset()
 	for v := range f.Insts() {
 		args := f.Args(v)
 		if f.Op(v) == ir.Call {
@@ -118,23 +120,18 @@ func (s *State) summarise(c *pass.Context, f *ir.Func) (sum summary) {
 			if g, _ := folder.Object(arg); s.variables[g] != 0 {
 				sum.add(footprintOf(s.variables[g], pass.Scratch[analysis.Tracer](c).Operand(f, v, i)))
 			} else {
-				s.addConstant(f.Context, &sum, arg, seen)
+				mentions.In(f.Context, arg, escape)
 			}
 		}
 	}
 	return sum
 }
 
-// addConstant counts all that a constant names as escaping.
-func (s *State) addConstant(c *ir.Context, sum *summary, v ir.Value, seen map[ir.Value]bool) {
-	if g := c.Global(v); g != nil && g.Kind == ir.Function {
-		sum.names = append(sum.names, g)
-	} else if g != nil {
-		sum.add(footprintOf(s.variables[g], analysis.PointerEscapes))
-	} else if parts := c.Args(v); len(parts) > 0 && !seen[v] {
-		seen[v] = true
-		for _, part := range parts {
-			s.addConstant(c, sum, part, seen)
+// escapesTo returns what counts a global as escaping in a summary.
+func (s *State) escapesTo(sum *summary) func(*ir.Global) {
+	return func(g *ir.Global) {
+		if sum.add(footprintOf(s.variables[g], analysis.PointerEscapes)); g.Kind == ir.Function {
+			sum.names = append(sum.names, g)
 		}
 	}
 }

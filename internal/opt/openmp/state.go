@@ -72,10 +72,11 @@ func (a content) isConstant() bool { return ir.Value(a).IsConst() }
 // and starts again whenever that turns out to be wrong.
 type walker struct {
 	*State
-	f      *ir.Func
-	folder fold.Folder
-	dom    *analysis.Dominators
-	tracer analysis.Tracer
+	f        *ir.Func
+	folder   fold.Folder
+	dom      *analysis.Dominators
+	tracer   analysis.Tracer
+	mentions analysis.Mentions
 
 	fields []field
 	// untraced is what happens to the variables other than through their fields.
@@ -295,7 +296,8 @@ func (w *walker) trace(v ir.Value, i int) {
 		}
 	} else if g == nil && len(w.f.Args(arg)) > 0 {
 		var sum summary
-		w.addConstant(w.f.Context, &sum, arg, make(map[ir.Value]bool))
+		w.mentions.Reset()
+		w.mentions.In(w.f.Context, arg, w.escapesTo(&sum))
 		w.note(sum.footprint)
 	}
 }
