@@ -17,10 +17,12 @@ const (
 	MaxValueScalars = 1 << 20
 	// MaxExprParts is how many operands a constant expression may have in all, counting each use of a shared one.
 	MaxExprParts = 1 << 16
-	// MaxInitSize is the size, in bytes, of the largest variable whose initial value is not all zero or undefined.
+	// MaxInitSize is the most bytes that a module may have of variables whose initial values are not all zero or undefined.
 	MaxInitSize = 1 << 28
-	// MaxObjectSize is the size, in bytes, of the largest variable, stack slot or by-value parameter.
+	// MaxObjectSize is the size, in bytes, of the largest variable or stack slot.
 	MaxObjectSize = 1 << 48
+	// MaxByValSize is the size, in bytes, of the largest by-value parameter.
+	MaxByValSize = 1 << 30
 	// MaxAttrs is how many attributes a function, result or parameter may have.
 	MaxAttrs = 1000
 	// MaxAddrSpace is the greatest address space.

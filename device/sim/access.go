@@ -16,6 +16,7 @@ type access struct {
 	space       ptx.Space
 	remote      bool // .shared::cluster: it may reach other blocks
 	writes      bool
+	mayOverhang bool // see [access.allowOverhang]
 	base        reg
 	offset      uint64
 	significant uint64 // the bits of the address that count
@@ -139,7 +140,7 @@ func (w *warp) locate(a *access, lane int, addr uint64) view {
 	if o == nil {
 		w.fault(lane, "%s at %#x is out of bounds: nothing is allocated there", a, addr)
 	}
-	if !o.holds(inner, a.size) || inner&(a.size-1) != 0 || readOnly && a.writes {
+	if !o.holds(inner, a.size) && (!a.mayOverhang || !o.touches(inner, a.size)) || inner&(a.size-1) != 0 || readOnly && a.writes {
 		w.accessFault(a, lane, addr, inner, space, *o)
 	}
 	v := view{base: o.base + addr - inner, data: o.data, space: space}
@@ -183,15 +184,34 @@ func (w *warp) bytes(a *access, lane int) ([]byte, ptx.Space) {
 	return v.data[addr-v.base:][:a.size], v.space
 }
 
+// allowOverhang lets an atomic access to a 32-bit word reach past the edge of an object, since PTX has
+// no other way to update one byte atomically. It must leave the bytes outside as they were.
+func (a *access) allowOverhang() { a.mayOverhang = a.size == 4 }
+
 // exclusively calls f with the memory of one lane's access, as an atomic operation.
 func (w *warp) exclusively(a *access, lane int, f func(memory []byte, space ptx.Space)) {
-	memory, space := w.bytes(a, lane)
-	if space == ptx.Global { // only one goroutine sees any other space
-		lock := w.block.cluster.launch.memory.lockOf(a.addressIn(w, lane))
+	addr := a.addressIn(w, lane)
+	v := w.locate(a, lane, addr)
+	if v.space == ptx.Global { // only one goroutine sees any other space
+		lock := w.block.cluster.launch.memory.lockOf(addr)
 		lock.Lock()
 		defer lock.Unlock()
 	}
-	f(memory, space)
+	start := int(int64(addr - v.base))
+	inside := v.data[max(start, 0):min(start+int(a.size), len(v.data))]
+	if len(inside) == int(a.size) {
+		f(inside, v.space)
+		return
+	}
+	word, skipped := binary.LittleEndian.AppendUint32(nil, garbage>>32), max(-start, 0)
+	copy(word[skipped:], inside)
+	f(word, v.space)
+	if a.writes {
+		copy(inside, word[skipped:])
+	}
+	if fill(word[skipped:][:len(inside)], garbageByte); getUint(word, len(word)) != garbage>>32 {
+		w.fault(lane, "%s at %#x is out of bounds: it changes bytes beside an object, which has %d bytes", a, addr, len(v.data))
+	}
 }
 
 func getUint(b []byte, size int) uint64 {

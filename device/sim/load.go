@@ -43,6 +43,7 @@ func (d *decoder) load() {
 		}
 	}
 	if strong {
+		a.allowOverhang()
 		d.effect(func(w *warp, active mask) {
 			w.poll()
 			for lane := range active.lanes {
@@ -109,6 +110,9 @@ func (d *decoder) atomic() {
 		dst = d.targets(d.take(), n, t)
 	}
 	a := d.address(n*t.Size(), true)
+	if name == "cas" || name == "and" || name == "or" || name == "xor" {
+		a.allowOverhang()
+	}
 	if name == "cas" {
 		expected = d.sources(d.take(), n, t)
 	}

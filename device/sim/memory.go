@@ -96,6 +96,11 @@ func (o *object) holds(addr, size uint64) bool {
 	return offset <= uint64(len(o.data)) && size <= uint64(len(o.data))-offset
 }
 
+// touches reports whether an access has any byte in the object.
+func (o *object) touches(addr, size uint64) bool {
+	return max(addr, o.base) < min(addr+size, o.base+uint64(len(o.data)))
+}
+
 // A bank holds the variables of the shared, constant or parameter space, in
 // order of address.
 type bank []object

@@ -8,6 +8,9 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
+// maxCode is the most bytes of PTX that a module's functions may take. It bounds the compiler's memory.
+const maxCode = 512 << 20
+
 // The most bytes of parameters that ptxas allows a kernel, before and from sm_70 with PTX 8.1.
 const (
 	maxParams      = 4352

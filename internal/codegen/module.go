@@ -3,6 +3,7 @@ package codegen
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/llptx/llptx/internal/codegen/abi"
 	"github.com/llptx/llptx/internal/codegen/debug"
@@ -19,15 +20,21 @@ func Emit(r *pass.Run, m *ir.Module, prepare ...pass.Pass) (text []byte) {
 	w := writer{Run: r, m: m, symbols: symbol.NewTable(m), version: r.PTX}
 	w.bodies = slices.DeleteFunc(m.Bodies(), func(f *ir.Func) bool { return w.symbols.Of(f.Owner) == nil })
 	w.code = make([]isel.Result, len(w.bodies))
+	var size atomic.Int64
 	r.Each(w.bodies, func(c *pass.Context, i int) {
-		if c.Apply(w.bodies[i], prepare...); c.Failed(w.bodies[i]) {
+		if size.Load() > maxCode {
 			return
 		}
+		c.Apply(w.bodies[i], prepare...)
 		c.Apply(w.bodies[i], pass.Pass{Name: "select", Func: func(c *pass.Context, f *ir.Func) pass.Changed {
 			w.code[i] = isel.Function(c, f, w.symbols)
 			return pass.Nothing
 		}})
+		size.Add(int64(len(w.code[i].Text)))
 	})
+	if size.Load() > maxCode {
+		r.Diags.Errorf(m.Pos, "the module's code takes more than the limit of %d MiB of PTX", maxCode>>20).Help("compile it in parts")
+	}
 	if !r.Stopped() {
 		r.Step("write", func() { text = w.write() })
 	}

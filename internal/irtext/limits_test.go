@@ -35,7 +35,10 @@ func TestAbsurdInputIsRefused(t *testing.T) {
 		{"long array", "@g = external global [99999999999999999999999 x i8]", "above the limit"},
 		{"huge variable", "@g = global [1000000000 x [1000000000 x i64]] zeroinitializer", "larger than the limit"},
 		{"huge stack slot", inBody("%a = alloca [1000000000 x [1000000000 x i64]]"), "larger than the limit"},
-		{"huge initial value", "@g = global { i8, [1000000000000 x i8] } { i8 1, [1000000000000 x i8] zeroinitializer }", "initial value of @g"},
+		{"huge initial value", "@g = global { i8, [1000000000000 x i8] } { i8 1, [1000000000000 x i8] zeroinitializer }", "initial values past"},
+		{"huge initial values", repeat(2, "@g%[1]d = global { [200000000 x i8], i8 } { [200000000 x i8] undef, i8 1 }\n"), "@g2 takes"},
+		{"huge copy", "declare void @f(ptr byval([1000000000000 x i8]))", "limit of 1 GiB"},
+		{"chain of aliases", "@a0 = global i8 0\n" + repeat(2000, "@a%[1]d = alias i8, ptr @a%[2]d\n"), "more than 1000 aliases"},
 		{"huge stored zero", inBody("store [1000000000 x i32] zeroinitializer, ptr %p"), "scalars, which is the limit"},
 		{"huge value of nothing", inBody("%v = load [1000000000 x {}], ptr %p"), "scalars, which is the limit"},
 		{"huge parameter", "declare void @f([1000000000 x i8])", "scalars, which is the limit"},
@@ -87,7 +90,7 @@ var largeInputs = []struct {
 	{"variables", func(n int) string {
 		return repeat(n, "@%[2]d = global ptr @%[1]d\n") + fmt.Sprintf("@%d = global ptr null", n)
 	}},
-	{"aliases", func(n int) string { return "@a0 = global i8 0\n" + repeat(n, "@a%[1]d = alias i8, ptr @a%[2]d\n") }},
+	{"aliases", func(n int) string { return "@a0 = global i8 0\n" + repeat(n, "@a%[1]d = alias i8, ptr @a0\n") }},
 	{"types", func(n int) string {
 		return repeat(n, "@g%[1]d = external global %%t%[1]d\n") + repeat(n, "%%t%[1]d = type { [%[1]d x i8] }\n")
 	}},

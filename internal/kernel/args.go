@@ -170,7 +170,7 @@ func (l *lowerer) readTogether() (params []ir.Value) {
 func (l *lowerer) lowerParam(i int, staysInParamSpace bool) Lowering {
 	f, param := l.f, l.f.Param(i)
 	t, align := byValue(f.Owner, i)
-	if user := f.OnlyUser(param); f.CalledFunction(user) != nil && f.CalledFunction(user).Name() == wrapName {
+	if user := nvvm.Called(f, f.OnlyUser(param)); user != nil && user.Kind == nvvm.Wrap {
 		return Lowering{Kind: InPlace} // lowered already
 	}
 	l.follow(param)
@@ -182,7 +182,7 @@ func (l *lowerer) lowerParam(i int, staysInParamSpace bool) Lowering {
 	needsGeneric := l.needsGenericAddress() && !staysInParamSpace
 
 	b := f.Before(f.First(f.Entry()))
-	wrap := b.Call(f.Module().Declare(wrapName, f.FuncType(f.PtrType(nvvm.Param), []ir.Type{ir.Ptr}, false)), f.Poison(ir.Ptr))
+	wrap := b.Call(declareOverload(f.Module(), wrapName, f.FuncType(f.PtrType(nvvm.Param), []ir.Type{ir.Ptr}, false)), f.Poison(ir.Ptr))
 	defer f.SetArg(wrap, 0, param) // last, so that replacing the parameter's uses passes it over
 	object := object{root: param, source: wrap, size: f.SizeOf(t), align: align, sourceAlign: align}
 

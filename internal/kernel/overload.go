@@ -19,10 +19,18 @@ func redeclare(f *ir.Func, call ir.Value) {
 	if in := nvvm.Called(f, call); in == nil {
 		callee = f.Module().DeclareIntrinsic(f.Intrinsic(call), signature)
 	} else {
-		callee = f.Module().Declare(withPointers(f.Context, in.Name, f.CalledFunction(call).Name(), params), signature)
+		callee = declareOverload(f.Module(), withPointers(f.Context, in.Name, f.CalledFunction(call).Name(), params), signature)
 	}
 	f.Edit(call).Elem = signature
 	f.SetArg(call, len(f.Args(call))-1, callee.Addr())
+}
+
+// declareOverload declares a target's intrinsic, even if the input has given the name to another of its overloads.
+func declareOverload(m *ir.Module, name string, signature ir.Type) *ir.Global {
+	for m.Declare(name, signature).ValueType != signature {
+		name += ".other"
+	}
+	return m.Lookup(name)
 }
 
 // withPointers returns the name of an overload of stem, with the suffixes for its pointers replaced.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/llptx/llptx/internal/nvvm"
+	"github.com/llptx/llptx/internal/verify"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -31,7 +32,9 @@ func (l *linker) assemble(m *ir.Module) {
 	}
 	if len(units) > 1 {
 		unifyComdats(m)
-		unifyAddresses(m)
+		if verify.Aliases(m, l.diags) {
+			unifyAddresses(m)
+		}
 	}
 	dropAnnotations(m, func(g *ir.Global) bool {
 		_, live := l.live[g]

@@ -16,6 +16,9 @@ type Rule func(b *Builder, v ir.Value) ir.Value
 // A Chooser returns the rule for an instruction, or nil if it needs none.
 type Chooser func(c *pass.Context, f *ir.Func, v ir.Value) Rule
 
+// maxGrowth is the most instructions that one [Apply] may add to a function. One line can ask for billions.
+const maxGrowth = 1 << 22
+
 type driver struct {
 	pass.Forgetful
 	builder Builder
@@ -40,9 +43,14 @@ func Apply(c *pass.Context, f *ir.Func, choose Chooser) pass.Changed {
 		return pass.Nothing
 	}
 	d.values.Reset(f)
-	blocks := f.NumBlocks()
-	for len(d.pending) > 0 {
+	blocks, limit := f.NumBlocks(), f.NumValues()+maxGrowth
+	for len(d.pending) > 0 && !c.Cancelled() {
 		v := scratch.Pop(&d.pending)
+		if f.NumValues() > limit {
+			c.Errorf(f, v, "writing out the operations that PTX lacks takes more than %d instructions in this function", maxGrowth).
+				Help("work on long vectors and wide integers in a loop")
+			break
+		}
 		rule := choose(c, f, v)
 		if rule == nil {
 			continue

@@ -112,10 +112,13 @@ func (c *Context) Errorf(f *ir.Func, at ir.Value, format string, args ...any) *d
 // does not depend on what other workers have got to.
 func (c *Context) Failed(f *ir.Func) bool { return c.failed == f }
 
-// Apply runs function passes over f, in order, unless the run has been cancelled.
+// Cancelled reports whether the run's result is no longer wanted. A pass that may take long can then stop anywhere.
+func (c *Context) Cancelled() bool { return c.run.Pool.Err() != nil }
+
+// Apply runs function passes over f, in order, until one refuses it or the run is cancelled.
 func (c *Context) Apply(f *ir.Func, passes ...Pass) (changed Changed) {
 	for i := range passes {
-		if c.run.Pool.Err() != nil {
+		if c.Cancelled() || c.Failed(f) {
 			break
 		}
 		changed |= c.apply(f, &passes[i])
@@ -136,7 +139,7 @@ func (c *Context) apply(f *ir.Func, p *Pass) Changed {
 	if changed == Edges {
 		c.Invalidate()
 	}
-	if c.run.After != nil {
+	if c.run.After != nil && !c.Cancelled() {
 		c.run.After(p.Name, f)
 	}
 	return changed

@@ -75,6 +75,9 @@ func (v *verifier) checkAttrValue(a *ir.Attr) bool {
 		return v.failf("an attribute is of no known kind")
 	case a.Kind == ir.AttrElementType:
 		return v.checkType(a.Type)
+	case a.Kind == ir.AttrByVal:
+		return v.checkObject("the object of byval", a.Type) &&
+			(v.SizeOf(a.Type) <= ir.MaxByValSize || v.failf("the object of byval is larger than the limit of %d GiB", ir.MaxByValSize>>30))
 	case a.Kind.TakesType():
 		return v.checkObject("the object of "+a.Kind.String(), a.Type)
 	case a.Kind == ir.AttrAlign || a.Kind == ir.AttrAlignStack:

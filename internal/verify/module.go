@@ -30,7 +30,7 @@ func Globals(c *ir.Context, globals []*ir.Global, diags *diag.List) bool {
 }
 
 func (v *verifier) checkGlobals(globals []*ir.Global) {
-	v.function = ""
+	v.function, v.initSize = "", 0
 	var aliases []*ir.Global
 	for _, g := range globals {
 		v.pos = g.Pos
@@ -131,8 +131,12 @@ func (v *verifier) checkVariable(g *ir.Global) bool {
 	if !v.checkObject("the variable", g.ValueType) || !v.checkInit(g, "the initial value", g.ValueType) {
 		return false
 	}
-	if g.Init.TableIndex() != 0 && (v.SizeOf(g.ValueType) > ir.MaxInitSize || v.Scalars(g.ValueType) > ir.MaxInitSize) {
-		v.errorf("the initial value of @%s is larger than the limit of %d MiB", g.Name(), ir.MaxInitSize>>20).
+	before := v.initSize
+	if g.Init.TableIndex() != 0 {
+		v.initSize += min(max(v.SizeOf(g.ValueType), int64(v.Scalars(g.ValueType))), ir.MaxInitSize+1)
+	}
+	if before <= ir.MaxInitSize && v.initSize > ir.MaxInitSize {
+		v.errorf("@%s takes the module's initial values past the limit of %d MiB", g.Name(), ir.MaxInitSize>>20).
 			Help("start the variable at zero, and fill it in at run time")
 		return false
 	}
@@ -151,33 +155,46 @@ func (v *verifier) checkInit(g *ir.Global, what string, want ir.Type) bool {
 	return v.checkConst(g.Init) && v.checkPlainOperand(g.Init) && v.expect(what, v.Type(g.Init), want)
 }
 
-// checkAliases checks that the target of each alias leads to definitions, and not back to it.
+// Aliases checks a linked module, in which replacing a definition may have closed a cycle of aliases.
+func Aliases(m *ir.Module, diags *diag.List) bool {
+	v := acquire(m.Context, diags)
+	v.function = ""
+	v.checkAliases(slices.DeleteFunc(slices.Clone(m.Globals()), func(g *ir.Global) bool { return g.Kind != ir.Alias }))
+	return v.release()
+}
+
+// checkAliases checks that the target of each alias leads to definitions, soon, and not back to it.
 func (v *verifier) checkAliases(aliases []*ir.Global) {
 	type step struct {
-		value ir.Value
-		leave bool
+		value    ir.Value
+		leave    bool
+		operands []ir.Value
 	}
-	onPath := make(map[ir.Value]bool) // false once a value is finished
+	parts := make(map[ir.Value]int) // of a value with its aliases expanded, or 0 while it is on the path
 	for _, alias := range aliases {
 		v.pos = alias.Pos
 		for stack := []step{{value: alias.Addr()}}; len(stack) > 0; {
 			top := stack[len(stack)-1]
 			stack = stack[:len(stack)-1]
-			if top.leave {
-				onPath[top.value] = false
-				continue
-			}
-			if active, seen := onPath[top.value]; seen {
-				if active {
-					v.errorf("the alias @%s leads into a cycle of aliases", alias.Name()).Help("point it at a function or variable")
+			if n, seen := parts[top.value]; !seen {
+				operands := v.aliasedBy(alias, top.value)
+				parts[top.value], stack = 0, append(stack, step{top.value, true, operands})
+				for _, next := range operands {
+					stack = append(stack, step{value: next})
 				}
-				continue
+			} else if top.leave {
+				for _, operand := range top.operands {
+					n += parts[operand]
+				}
+				parts[top.value] = min(n, ir.MaxNesting) + 1
+			} else if n == 0 {
+				v.errorf("the alias @%s leads into a cycle of aliases", alias.Name()).Help("point it at a function or variable")
 			}
-			onPath[top.value] = true
-			stack = append(stack, step{top.value, true})
-			for _, next := range v.aliasedBy(alias, top.value) {
-				stack = append(stack, step{value: next})
-			}
+		}
+		if parts[alias.Addr()] > ir.MaxNesting {
+			v.errorf("the alias @%s leads through more than %d aliases and operands, which is the limit", alias.Name(), ir.MaxNesting).
+				Help("point it at a function or variable")
+			return
 		}
 	}
 }

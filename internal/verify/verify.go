@@ -23,6 +23,8 @@ type verifier struct {
 	*ir.Context
 	diags  *diag.List
 	errors int
+	// initSize is the bytes of initial values so far.
+	initSize int64
 
 	// Where errors are reported.
 	pos      diag.Pos

@@ -57,7 +57,7 @@ func (s *selector) receive(name abi.Name, p *abi.Param, v ir.Value) []ptx.Operan
 func (s *selector) receiveByVal(v ir.Value, p *abi.Param, name abi.Name) ptx.Operand {
 	o := s.symbolAddress(name, nvvm.Local)
 	known := fact{origin: fromOffset, name: s.fact(o).name, space: nvvm.Param, inParam: true}
-	if s.note(o, fact{}); s.isOnlyRead(v) {
+	if s.note(o, fact{}); s.isOnlyRead(v, p.Size) {
 		s.note(o, known)
 	} else if p.PointeeAlign > p.Align {
 		s.fail("a byval parameter is aligned to %d bytes, but PTX allows %d", p.PointeeAlign.Bytes(), p.Align.Bytes()).Help("pass a pointer instead")
@@ -65,30 +65,39 @@ func (s *selector) receiveByVal(v ir.Value, p *abi.Param, name abi.Name) ptx.Ope
 	return s.moveSpace(o, nvvm.Local, s.f.Space(s.f.Type(v)))
 }
 
-func (s *selector) isOnlyRead(param ir.Value) bool {
+// isOnlyRead reports whether a parameter is only read, at fixed offsets within its size. Others crash ptxas.
+func (s *selector) isOnlyRead(param ir.Value, size int64) bool {
+	type pointer struct {
+		value  ir.Value
+		offset int64
+	}
 	f := s.f
-	for pointers := []ir.Value{param}; len(pointers) > 0; {
-		for user, operand := range f.Uses(scratch.Pop(&pointers)) {
+	for pointers := []pointer{{param, 0}}; len(pointers) > 0; {
+		p := scratch.Pop(&pointers)
+		for user, operand := range f.Uses(p.value) {
+			var read ir.Type
 			switch f.Op(user) {
 			case ir.Load:
-			case ir.GEP, ir.AddrSpaceCast:
-				if f.Op(user) == ir.GEP && !s.isNearby(user) {
-					return false
+				read = f.Type(user)
+			case ir.Call:
+				byVal, _ := f.CallAttr(user, ir.ParamSlot(operand), ir.AttrByVal)
+				read = byVal.Type
+			case ir.AddrSpaceCast:
+				pointers = append(pointers, pointer{user, p.offset})
+				continue
+			case ir.GEP:
+				step, ok := f.ConstOffset(user)
+				if to := p.offset + step; ok && f.Kind(f.Type(user)) == ir.PtrKind && 0 <= to && to < size {
+					pointers = append(pointers, pointer{user, to})
+					continue
 				}
-				pointers = append(pointers, user)
-			default:
-				if f.Op(user) != ir.Call || !f.CallHasAttr(user, ir.ParamSlot(operand), ir.AttrByVal) {
-					return false
-				}
+			}
+			if read == ir.NoType || p.offset+f.StoreSize(read) > size {
+				return false
 			}
 		}
 	}
 	return true
-}
-
-func (s *selector) isNearby(gep ir.Value) bool {
-	offset, ok := s.f.ConstOffset(gep)
-	return ok && s.f.Kind(s.f.Type(gep)) == ir.PtrKind && -maxOffset < offset && offset < maxOffset
 }
 
 // send writes an argument or a result.

@@ -88,8 +88,8 @@ func Function(c *pass.Context, f *ir.Func, symbols *symbol.Table) Result {
 			}
 			s.b.Loc = f.Inst(v).Loc
 			s.locals[v] = s.evaluate(v)
-			if s.arena.total > maxFunctionParts || s.b.NumRegs() > ptx.MaxRegs {
-				s.fail("the function needs more than %d registers", ptx.MaxRegs).Help(keepInMemory)
+			if s.arena.total > maxFunctionParts || max(s.b.NumRegs(), s.b.NumInsts()) > maxFunctionSize {
+				s.fail("the function needs more than %d instructions or registers", maxFunctionSize).Help(keepInMemory)
 				return Result{}
 			}
 		}

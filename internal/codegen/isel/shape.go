@@ -9,7 +9,9 @@ import (
 // The limits on the operands of one value, and of all the values of a function.
 const (
 	maxValueParts    = 1 << 20
-	maxFunctionParts = 1 << 26
+	maxFunctionParts = 1 << 25
+	// maxFunctionSize bounds its instructions and its registers.
+	maxFunctionSize = min(1<<22, ptx.MaxRegs)
 
 	keepInMemory = "keep large values in memory, and load the members that are needed"
 )

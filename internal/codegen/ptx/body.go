@@ -134,6 +134,9 @@ const MaxRegs = 9_999_999
 // NumRegs returns the number of registers so far.
 func (b *Body) NumRegs() int { return len(b.regs) - 1 }
 
+// NumInsts returns the number of instructions so far.
+func (b *Body) NumInsts() int { return len(b.insts) - 1 }
+
 // Reset empties the body and keeps its memory. Labels will end in suffix.
 func (b *Body) Reset(suffix string) {
 	b.Text, b.refs, b.suffix, b.Loc = b.Text[:0], b.refs[:0], suffix, ir.NoMD
