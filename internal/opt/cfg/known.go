@@ -75,7 +75,7 @@ func (s *simplifier) implied(q question, fact ir.Value, holds bool, depth int) i
 	if x := negated(f, fact); x != ir.NoValue {
 		return s.implied(q, x, !holds, depth-1)
 	}
-	if x, y, ok := BothFollow(f, fact, holds); ok {
+	if x, y, isAnd, ok := analysis.Logical(f, fact); ok && isAnd == holds {
 		if answer := s.implied(q, x, holds, depth-1); answer != ir.NoValue {
 			return answer
 		}
@@ -90,13 +90,6 @@ func negated(f *ir.Func, condition ir.Value) ir.Value {
 		return f.Arg(condition, 0)
 	}
 	return ir.NoValue
-}
-
-// BothFollow returns the two parts of a condition that must both have its truth: those of an
-// "and" that holds, or of an "or" that does not. Either may be spelled as a select.
-func BothFollow(f *ir.Func, condition ir.Value, holds bool) (x, y ir.Value, ok bool) {
-	x, y, isAnd, ok := analysis.Logical(f, condition)
-	return x, y, ok && isAnd == holds
 }
 
 // impliedByComparison answers q given that x and y satisfy pred.

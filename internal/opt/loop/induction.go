@@ -169,6 +169,14 @@ func (e *editor) binaryInt(build *ir.Builder, op ir.Op, x ir.Value, y int64) ir.
 	return e.binary(build, op, x, e.f.Int(e.f.Type(x), y))
 }
 
+// widened extends an integer to 64 bits.
+func (e *editor) widened(build *ir.Builder, extend ir.Op, x ir.Value) ir.Value {
+	if e.f.Type(x) == ir.I64 {
+		return x
+	}
+	return e.emit(build, ir.Inst{Op: extend, Type: ir.I64}, x)
+}
+
 // advance adds an integer to an integer or pointer.
 func (e *editor) advance(build *ir.Builder, x, by ir.Value) ir.Value {
 	if t := e.f.Type(x); e.f.Kind(t) == ir.PtrKind {
@@ -177,7 +185,21 @@ func (e *editor) advance(build *ir.Builder, x, by ir.Value) ir.Value {
 	return e.binary(build, ir.Add, x, by)
 }
 
-// existing returns the constant that an instruction would equal, or NoValue.
+// existing returns the constant or operand that an instruction would equal, or NoValue. It knows
+// the identities that a counter's first values bring about, which spares the simplifier their copies.
 func (e *editor) existing(in *ir.Inst, args []ir.Value) ir.Value {
-	return fold.For(e.f, e.c.Config).Inst(in, args)
+	f := e.f
+	if len(args) == 2 && args[1].IsConst() && in.Type == f.Type(args[0]) {
+		switch in.Op {
+		case ir.Add, ir.Sub, ir.Or, ir.Shl, ir.LShr, ir.GEP:
+			if f.IsZero(args[1]) {
+				return args[0]
+			}
+		case ir.Mul:
+			if args[1] == f.Int(in.Type, 1) {
+				return args[0]
+			}
+		}
+	}
+	return fold.For(f, e.c.Config).Inst(in, args)
 }

@@ -150,6 +150,9 @@ func (e *editor) varyingOperand(v ir.Value) int {
 func (e *editor) step(ptr ir.Value) {
 	f, build := e.f, e.beforeLoop()
 	first, stride := e.atStart(&build, ptr), e.stride(&build, ptr, ir.SExt)
+	if f.IsZero(stride) {
+		return
+	}
 	build = f.Before(f.First(e.header))
 	phi := build.Phi(f.Type(ptr))
 	build = f.Before(f.Last(e.latch))
@@ -165,7 +168,7 @@ func (e *editor) step(ptr ir.Value) {
 func (e *editor) stride(build *ir.Builder, v ir.Value, extend ir.Op) ir.Value {
 	f, op := e.f, e.f.Op(v)
 	if op == ir.Phi {
-		return build.Resize(extend, f.Arg(e.next(v), 1-e.varyingOperand(e.next(v))), ir.I64)
+		return e.widened(build, extend, f.Arg(e.next(v), 1-e.varyingOperand(e.next(v))))
 	}
 	if op == ir.ZExt && promiseUnder(f, v) == ir.NoUnsignedWrap {
 		extend = ir.ZExt
@@ -174,7 +177,7 @@ func (e *editor) stride(build *ir.Builder, v ir.Value, extend ir.Op) ir.Value {
 	inner := e.stride(build, f.Arg(v, i), extend)
 	switch {
 	case op == ir.Mul || op == ir.Shl:
-		return e.binary(build, op, inner, build.Resize(extend, f.Arg(v, 1-i), ir.I64))
+		return e.binary(build, op, inner, e.widened(build, extend, f.Arg(v, 1-i)))
 	case op == ir.Sub && i == 1:
 		return e.binary(build, op, f.Zero(ir.I64), inner)
 	case op == ir.GEP && i > 0:

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"github.com/llptx/llptx/internal/analysis"
-	"github.com/llptx/llptx/internal/opt/cfg"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -54,7 +53,7 @@ func (e *editor) exitTests() []exitTest {
 }
 
 func (e *editor) addTests(condition ir.Value, staysIf bool, depth int) {
-	if x, y, ok := cfg.BothFollow(e.f, condition, staysIf); ok && depth > 0 {
+	if x, y, isAnd, ok := analysis.Logical(e.f, condition); ok && isAnd == staysIf && depth > 0 {
 		e.addTests(x, staysIf, depth-1)
 		e.addTests(y, staysIf, depth-1)
 	} else {
