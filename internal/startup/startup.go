@@ -18,9 +18,12 @@ type usualStack [48 << 10]byte
 // smallInput is the size of input below which the heap stays too small to be worth preparing.
 const smallInput = 40 << 10
 
-// PrepareHeap readies the heap for work on so many bytes of input. It should be called once.
+var prepared bool
+
+// PrepareHeap readies the heap for work on so many bytes of input, unless that has been done.
 func PrepareHeap(input int) {
-	if input >= smallInput {
+	if input >= smallInput && !prepared {
+		prepared = true
 		delayFirstCollection()
 		useHugePages()
 	}
