@@ -22,7 +22,7 @@ func version() string {
 	return fmt.Sprintf("llptx %s (reads LLVM 7 to 22; %s, %s/%s)", number, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
-func versionCommand() *cobra.Command {
+func versionCommand(*reporter) *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
@@ -34,7 +34,7 @@ func versionCommand() *cobra.Command {
 	}
 }
 
-func targetsCommand() *cobra.Command {
+func targetsCommand(*reporter) *cobra.Command {
 	cmd := &cobra.Command{Use: "targets", Short: "List the GPUs that --cpu takes", Args: atMost(0)}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

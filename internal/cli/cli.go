@@ -30,9 +30,7 @@ func Main(args []string) int {
 	case len(args) > 1 && args[1] == "llc": // a JIT runs this for each kernel, so skip building the other commands
 		err = runLLC(ctx, &out, args[2:])
 	default:
-		root := rootCommand(&out)
-		root.SetArgs(args[1:])
-		err = root.ExecuteContext(ctx)
+		err = rootCommand(&out, args[1:]).ExecuteContext(ctx)
 	}
 	if err == nil {
 		return exitDone
@@ -44,7 +42,31 @@ func Main(args []string) int {
 	return exitRefused
 }
 
-func rootCommand(out *reporter) *cobra.Command {
+// commands is the subcommands, by the name that each gives itself.
+var commands = [...]struct {
+	name  string
+	build func(*reporter) *cobra.Command
+}{
+	{"compile", compileCommand}, {"llc", llcCommand}, {"link", linkCommand}, {"opt", optCommand},
+	{"upgrade", upgradeCommand}, {"verify", verifyCommand}, {"inspect", inspectCommand}, {"run", runCommand},
+	{"targets", targetsCommand}, {"version", versionCommand},
+}
+
+// addCommands adds the command that args start with, or else all, since building them takes time.
+func addCommands(root *cobra.Command, out *reporter, args []string) {
+	for _, c := range commands {
+		if len(args) > 0 && args[0] == c.name {
+			root.CompletionOptions.DisableDefaultCmd = true
+			root.AddCommand(c.build(out))
+			return
+		}
+	}
+	for _, c := range commands {
+		root.AddCommand(c.build(out))
+	}
+}
+
+func rootCommand(out *reporter, args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "llptx",
 		Short: "Compile LLVM IR to NVIDIA PTX",
@@ -64,7 +86,7 @@ The exit status is 0 when done, 1 for refused input or a failed run, and 2 for w
 	showVersion := root.Flags().Bool("version", false, "print the version")
 	root.RunE = func(cmd *cobra.Command, args []string) error {
 		if *showVersion {
-			return versionCommand().RunE(cmd, nil)
+			return versionCommand(out).RunE(cmd, nil)
 		}
 		return unknownCommand(cmd, args)
 	}
@@ -72,10 +94,8 @@ The exit status is 0 when done, 1 for refused input or a failed run, and 2 for w
 		return usage.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.PersistentFlags().Var(&out.format, "diagnostics", "how to write messages: text, or json (one object a line)")
-	root.AddCommand(
-		compileCommand(out), llcCommand(out), linkCommand(out), optCommand(out), upgradeCommand(out),
-		verifyCommand(out), inspectCommand(out), runCommand(out), targetsCommand(), versionCommand(),
-	)
+	addCommands(root, out, args)
+	root.SetArgs(args)
 	return root
 }
 
