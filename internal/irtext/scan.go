@@ -206,10 +206,13 @@ func (s *scanner) digits(i int) (n uint64, end int) {
 	if n, end = s.smallNumber(i); !isDigit(s.byteAt(end)) {
 		return n, end
 	}
-	for isDigit(s.byteAt(end)) {
-		end++
+	const safeDigits = 19 // so many cannot overflow
+	for ; isDigit(s.byteAt(end)); end++ {
+		n = n*10 + uint64(s.src[end]-'0')
 	}
-	n, _ = strconv.ParseUint(s.src[i:end], 10, 64) // gives the greatest number for one out of range
+	if end-i > safeDigits {
+		n, _ = strconv.ParseUint(s.src[i:end], 10, 64) // gives the greatest number for one out of range
+	}
 	return n, end
 }
 

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -28,8 +29,13 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 5, "take the median of this many runs")
 	only := flag.String("only", "", "take the sources that match a `regexp`")
 	chart := flag.String("chart", "", "also draw the result as SVG in `file`")
+	profile := flag.String("profile", "", "compare nothing, and write a CPU profile of llptx to `file`")
 	flag.Parse()
-	if err := b.run(*only, *chart); err != nil {
+	work := func(paths []string) error { return b.report(paths, *chart) }
+	if *profile != "" {
+		work = func(paths []string) error { return b.profile(paths, *profile) }
+	}
+	if err := b.run(*only, work); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -40,7 +46,8 @@ type bench struct {
 	work         string // the folder in which every command runs
 }
 
-func (b *bench) run(only, chart string) (err error) {
+// run sets up the folder, and calls work with the sources that match only.
+func (b *bench) run(only string, work func(paths []string) error) (err error) {
 	if b.cuda == "" || b.runs < 1 {
 		return errors.New("set CUDA_HOME or -cuda, and -runs to at least 1")
 	}
@@ -52,26 +59,35 @@ func (b *bench) run(only, chart string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.work)) }()
-	if err := errors.Join(os.CopyFS(b.work, sources), b.buildCompiler()); err != nil {
+	if err := os.CopyFS(b.work, sources); err != nil {
 		return err
 	}
 	paths, err := fs.Glob(sources, "sources/*.cu")
 	if err != nil {
 		return err
 	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !chosen.MatchString(nameOf(path)) })
+	if len(paths) == 0 {
+		return fmt.Errorf("no source matches %q", only)
+	}
+	return work(paths)
+}
+
+func nameOf(path string) string { return strings.TrimSuffix(filepath.Base(path), ".cu") }
+
+// report measures the sources and prints the comparison.
+func (b *bench) report(paths []string, chart string) error {
+	if err := b.buildCompiler(); err != nil {
+		return err
+	}
 	var rows []row
 	for _, path := range paths {
-		if name := strings.TrimSuffix(filepath.Base(path), ".cu"); chosen.MatchString(name) {
-			log.Print(name)
-			r, err := b.measure(name, path)
-			if err != nil {
-				return fmt.Errorf("%s: %w", name, err)
-			}
-			rows = append(rows, r)
+		log.Print(nameOf(path))
+		r, err := b.measure(nameOf(path), path)
+		if err != nil {
+			return fmt.Errorf("%s: %w", nameOf(path), err)
 		}
-	}
-	if len(rows) == 0 {
-		return fmt.Errorf("no source matches %q", only)
+		rows = append(rows, r)
 	}
 	fmt.Print(tables(rows))
 	if chart == "" {

@@ -169,6 +169,8 @@ func (v *Variable) appendHead(dst []byte, linkage string) []byte {
 }
 
 func (v *Variable) appendWords(dst []byte) []byte {
+	const textPerByte = 3 // that of a table of large words
+	dst = slices.Grow(dst, textPerByte*len(v.data))
 	relocations := v.relocations
 	for at := int64(0); at < int64(len(v.data)); at += v.word {
 		if at > 0 {
