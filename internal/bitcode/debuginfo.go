@@ -152,6 +152,9 @@ func (m *mdReader) customField(kind ir.MDKind, f ir.MDField, rec *record) (ir.MD
 // wideField returns an integer of any width: as a number if it fits, or else as a constant.
 func (m *mdReader) wideField(key ir.MDKey, width uint64, words []uint64, isSigned bool) ir.MDField {
 	check(0 < width && width <= ir.MaxIntBits, "a number in debug information has the wrong width")
+	if !isSigned {
+		width = min(width+1, ir.MaxIntBits) // a constant reads as signed
+	}
 	v := m.wideInt(m.IntType(int(width)), words)
 	n, fits := m.UintValue(v)
 	if isSigned {

@@ -122,18 +122,35 @@ func (s *schedule) settle() {
 
 // finish takes a settled function through the passes for loops and memory.
 func (s *schedule) finish() {
+	s.flattenLoops()
+	if s.OptLevel > 1 && s.run(memory.Pass) {
+		// An iterator that holds an array keeps its counter beside it, and only now is that a phi.
+		if s.run(sroa.Pass); s.hasLocals() && s.hasLoops() {
+			s.settle()
+			s.flattenLoops()
+		}
+	}
+	if s.stale { // the rest is left for the function that this one is inlined into, or for Late
+		s.run(cfg.Simplify)
+	}
+}
+
+func (s *schedule) flattenLoops() {
 	for round := 0; round < maxUnrollRounds && s.OptLevel > 1 && s.hasLoops(); round++ {
 		if s.run(loop.Optimise); !s.run(loop.UnrollFull) {
 			break
 		}
 		s.settle()
 	}
-	if s.OptLevel > 1 && s.run(memory.Pass) {
-		s.run(sroa.Pass)
+}
+
+func (s *schedule) hasLocals() bool {
+	for v := range s.f.InstsIn(s.f.Entry()) {
+		if s.f.Op(v) == ir.Alloca {
+			return true
+		}
 	}
-	if s.stale { // the rest is left for the function that this one is inlined into, or for Late
-		s.run(cfg.Simplify)
-	}
+	return false
 }
 
 func (s *schedule) hasLoops() bool {
