@@ -28,7 +28,7 @@ func redeclare(f *ir.Func, call ir.Value) {
 // declareOverload declares a target's intrinsic, even if the input has given the name to another of its overloads.
 func declareOverload(m *ir.Module, name string, signature ir.Type) *ir.Global {
 	for m.Declare(name, signature).ValueType != signature {
-		name += ".other"
+		name += ".p0"
 	}
 	return m.Lookup(name)
 }
