@@ -19,27 +19,45 @@ import (
 )
 
 // Expressions are far cheaper than programs, and a rule needs several coincidences to fire.
-const expressionsPerProgram, callsPerExpression = 25, 24
+const expressionsPerProgram, chainsPerProgram, callsPerExpression = 15, 3, 24
 
 func TestRulesRefineExpressions(t *testing.T) {
+	refine(t, expressionsPerProgram, (*expression).function, func(e *expression) (all [][3]int64) {
+		for range callsPerExpression {
+			all = append(all, [3]int64{e.input(0), e.input(1), e.input(2)})
+		}
+		return all
+	})
+}
+
+// Rules that join constants go wrong for few inputs, so a chain of them is tried on all.
+func TestRulesRefineChains(t *testing.T) {
+	refine(t, chainsPerProgram, (*expression).chain, func(*expression) (all [][3]int64) {
+		for x := range int64(256) {
+			all = append(all, [3]int64{x - 128})
+		}
+		return all
+	})
+}
+
+// refine checks that simplifying random functions keeps their results, unless those are poison.
+func refine(t *testing.T, perProgram uint64, build func(*expression) *ir.Func, inputs func(*expression) [][3]int64) {
 	run := &pass.Run{Config: &nvvm.Config{OptLevel: 3}, Diags: new(diag.List), Pool: par.NewPool(context.Background(), 1)}
-	for seed := *first; seed < *first+*programs*expressionsPerProgram; seed++ {
-		e := newExpression(seed)
-		f, original := e.function(), newExpression(seed).function()
-		p := []pass.Pass{simplify.Pass, simplify.Narrow}[seed%2]
-		if run.Worker(0).Apply(f, p) == pass.Nothing {
+	for seed := *first; seed < *first+*programs*perProgram; seed++ {
+		p, simplified := []pass.Pass{simplify.Pass, simplify.Narrow}[seed%2], build(newExpression(seed))
+		if run.Worker(0).Apply(simplified, p) == pass.Nothing {
 			continue
 		}
+		e := newExpression(seed)
+		f := build(e)
 		var calls []call
-		for range callsPerExpression {
-			c := call{inputs: [3]int64{e.input(0), e.input(1), e.input(2)}}
-			var err error
-			if c.want, err = interpret(original, c.inputs, false, maxBlocks); err == nil {
-				calls = append(calls, c)
+		for _, in := range inputs(e) {
+			if want, err := interpret(f, in, false, maxBlocks); err == nil {
+				calls = append(calls, call{inputs: in, want: want})
 			}
 		}
-		if problem := check(run, original, p, calls); problem != "" {
-			t.Fatalf("seed %d: %s\nbefore:\n%s\nafter:\n%s", seed, problem, irtext.PrintFunc(newExpression(seed).function()), irtext.PrintFunc(f))
+		if problem := check(run, f, p, calls); problem != "" {
+			t.Fatalf("seed %d: %s\nbefore:\n%s\nafter:\n%s", seed, problem, irtext.PrintFunc(build(newExpression(seed))), irtext.PrintFunc(simplified))
 		}
 	}
 }
@@ -86,6 +104,30 @@ func (e *expression) function() *ir.Func {
 	v := e.instruction(result, 1+e.IntN(3))
 	if kept := choose(e, e.values...); e.IntN(4) == 0 && f.Type(kept) != ir.I1 {
 		e.Store(kept, f.Param(3), ir.NoAlign)
+	}
+	e.Ret(v)
+	return f
+}
+
+// chain builds operations on one byte, each of the one before and a constant.
+func (e *expression) chain() *ir.Func {
+	f := ir.NewContext().NewModule().NewFunction("f", ir.I8, ir.I8, ir.I8, ir.I8, ir.Ptr, ir.Ptr, ir.Ptr).Define()
+	e.Builder = f.AtEnd(f.NewBlock())
+	v, op := f.Param(0), ir.Add
+	for i := range 2 + e.IntN(2) {
+		if i == 0 || e.IntN(3) > 0 {
+			op = choose(e, ir.Add, ir.Add+ir.Op(e.IntN(int(ir.Xor-ir.Add+1))), choose(e, ir.Mul, ir.Shl, ir.LShr, ir.AShr))
+		}
+		switch c := choose(e, e.constant(ir.I8), f.Int(ir.I8, e.Int64())); {
+		case i > 0 && e.IntN(4) == 0:
+			v = e.Cast(ir.ZExt, e.Compare(ir.EQ+ir.Predicate(e.IntN(10)), v, c), ir.I8)
+		case ir.Shl <= op && op <= ir.AShr:
+			v = e.flagged(e.BinaryInt(op, v, e.Int64N(8)))
+		case op == ir.Sub:
+			v = e.flagged(e.Binary(op, c, v))
+		default:
+			v = e.flagged(e.Binary(op, v, c))
+		}
 	}
 	e.Ret(v)
 	return f
