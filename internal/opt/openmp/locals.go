@@ -38,21 +38,16 @@ func (p *program) placeLocals() {
 	if free := p.Lookup(freeShared); free != nil && len(p.ParamTypes(free.ValueType)) > 0 {
 		free.AddAttrs(ir.ParamSlot(0), ir.Attr{Kind: ir.AttrCaptures, Int: uint64(ir.CapturesNone)})
 	}
-	many, teams := p.exposed(), []*function(nil)
-	for _, f := range p.functions {
-		many = append(many, f.names...)
-	}
-	for _, k := range p.kernels {
-		if !k.isGeneric() {
-			many = append(many, k.function)
-		} else if regionsOf(p.reach(k.function)) != nil {
-			teams = append(teams, k.function)
-		}
-	}
 	if isOpaque(p.functions) {
 		return
 	}
-	many, teams = p.reach(many...), p.reach(teams...)
+	var teams []*function
+	for _, k := range p.kernels {
+		if k.isGeneric() && regionsOf(p.reach(k.function)) != nil {
+			teams = append(teams, p.reach(k.function)...)
+		}
+	}
+	many := p.reach(p.entriesBesides(kernel.isGeneric)...)
 	room := int64(maxShared)
 	for _, f := range p.functions {
 		if f.locals == nil || slices.Contains(many, f) {

@@ -18,16 +18,19 @@ import (
 
 // The runtime's entry points.
 const (
-	entryPrefix = "__kmpc_"
-	targetInit  = "__kmpc_target_init"
-	allocShared = "__kmpc_alloc_shared"
-	freeShared  = "__kmpc_free_shared"
+	entryPrefix    = "__kmpc_"
+	targetInit     = "__kmpc_target_init"
+	targetDeinit   = "__kmpc_target_deinit"
+	distributeInit = "__kmpc_distribute_static_init_"
+	allocShared    = "__kmpc_alloc_shared"
+	freeShared     = "__kmpc_free_shared"
 )
 
 // The arguments of a call that starts a parallel region.
 const (
-	regionArg  = 5 // the outlined region
-	wrapperArg = 6 // what the workers of a generic kernel call to run it
+	conditionArg = 2
+	regionArg    = 5 // the outlined region
+	wrapperArg   = 6 // what the workers of a generic kernel call to run it
 )
 
 // The leading bytes of a kernel environment's configuration.
@@ -48,7 +51,7 @@ func IsLinked(m *ir.Module) bool {
 // Regions specialises each kernel for the parallel regions that it can reach, before inlining.
 var Regions = pass.Pass{Name: "openmp-regions", Module: specialise}
 
-func specialise(_ *pass.Run, m *ir.Module) {
+func specialise(r *pass.Run, m *ir.Module) {
 	if !IsLinked(m) {
 		return
 	}
@@ -60,13 +63,18 @@ func specialise(_ *pass.Run, m *ir.Module) {
 			continue
 		}
 		if inner := p.reach(p.outlined(regions, regionArg)...); !isOpaque(inner) && regionsOf(inner) == nil {
-			k.clear(mayNest)
+			k.set(mayNest, 0)
 		}
 		if regions == nil {
-			k.clear(usesStateMachine) // the workers have nothing to wait for
+			k.set(usesStateMachine, 0) // the workers have nothing to wait for
 		}
 	}
 	p.placeLocals()
+	for _, k := range p.kernels {
+		if k.isGeneric() && k.setting(usesStateMachine) != 0 && k.setting(mayNest) == 0 && !isOpaque(p.functions) {
+			p.promote(r.Worker(0), k)
+		}
+	}
 	p.numberWrappers()
 	for _, g := range m.Globals() {
 		// The runtime keeps these whole so that a compiler can recognise their calls.
@@ -93,7 +101,8 @@ type function struct {
 	// regions is its calls that start a parallel region, and locals those that allocate a shared local.
 	regions, locals []ir.Value
 	// opaque says that it calls code that is not in sight.
-	opaque bool
+	opaque   bool
+	hasTasks bool
 }
 
 // kernel is a target region.
@@ -103,10 +112,10 @@ type kernel struct {
 	environment *ir.Global
 }
 
-// region is a call that starts a parallel region.
-type region struct {
+// site is an instruction and the function that it is in.
+type site struct {
 	*function
-	call ir.Value
+	inst ir.Value
 }
 
 func survey(m *ir.Module) *program {
@@ -151,6 +160,8 @@ func (p *program) addCall(f *function, call ir.Value) {
 		}
 	case strings.HasPrefix(callee.Name(), "__kmpc_parallel_") && callee.Name() != "__kmpc_parallel_level":
 		f.opaque = true // a later runtime's way to start a region
+	case strings.HasPrefix(callee.Name(), entryPrefix) && strings.Contains(callee.Name(), "task"):
+		f.hasTasks = true
 	case callee.Name() == allocShared && isAllocation(f.Func, call):
 		f.locals = append(f.locals, call)
 	case callee.Name() == targetInit && f.Owner.IsKernel() && len(args) > 0 && isEnvironment(f.Global(args[0])):
@@ -192,19 +203,19 @@ func isOpaque(functions []*function) bool {
 	return slices.ContainsFunc(functions, func(f *function) bool { return f.opaque })
 }
 
-func regionsOf(functions []*function) (regions []region) {
+func regionsOf(functions []*function) (regions []site) {
 	for _, f := range functions {
 		for _, call := range f.regions {
-			regions = append(regions, region{f, call})
+			regions = append(regions, site{f, call})
 		}
 	}
 	return regions
 }
 
 // outlined returns the different functions that some regions pass as one argument.
-func (p *program) outlined(regions []region, arg int) (functions []*function) {
+func (p *program) outlined(regions []site, arg int) (functions []*function) {
 	for _, r := range regions {
-		if f := p.byGlobal[r.Global(r.Arg(r.call, arg))]; f != nil && !slices.Contains(functions, f) {
+		if f := p.byGlobal[r.Global(r.Arg(r.inst, arg))]; f != nil && !slices.Contains(functions, f) {
 			functions = append(functions, f)
 		}
 	}
@@ -221,6 +232,20 @@ func (p *program) exposed() (functions []*function) {
 		}
 	}
 	return functions
+}
+
+// entriesBesides returns the functions that may be entered other than by the main thread of some kernels.
+func (p *program) entriesBesides(some func(kernel) bool) []*function {
+	entries := p.exposed()
+	for _, f := range p.functions {
+		entries = append(entries, f.names...)
+	}
+	for _, k := range p.kernels {
+		if !some(k) {
+			entries = append(entries, k.function)
+		}
+	}
+	return entries
 }
 
 func isEnvironment(g *ir.Global) bool {
@@ -242,10 +267,10 @@ func (k kernel) setting(i int) uint64 {
 
 func (k kernel) isGeneric() bool { return k.setting(executionMode)&spmdMode == 0 }
 
-// clear turns off one of the kernel's settings.
-func (k kernel) clear(setting int) {
+// set changes one of the kernel's settings.
+func (k kernel) set(setting int, value uint64) {
 	whole := k.environment.Init
-	k.environment.Init = withMember(k.Context, whole, 0, withMember(k.Context, k.ConstMember(whole, 0), setting, k.Int(ir.I8, 0)))
+	k.environment.Init = withMember(k.Context, whole, 0, withMember(k.Context, k.ConstMember(whole, 0), setting, k.FromBits(ir.I8, value)))
 }
 
 func withMember(c *ir.Context, whole ir.Value, i int, member ir.Value) ir.Value {

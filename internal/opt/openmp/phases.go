@@ -30,8 +30,10 @@ type stretch struct {
 	link  stretchID
 }
 
+const alignedBarrier = "llvm.nvvm.barrier.cta.sync.aligned.all"
+
 func isAlignedBarrier(f *ir.Func, v ir.Value) bool {
-	return f.Intrinsic(v) == ir.OtherIntrinsic && calls(f, v, "llvm.nvvm.barrier.cta.sync.aligned.all")
+	return f.Intrinsic(v) == ir.OtherIntrinsic && calls(f, v, alignedBarrier)
 }
 
 func (ph *phases) compute(f *ir.Func, order []ir.Block) {

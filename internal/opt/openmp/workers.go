@@ -37,8 +37,8 @@ func (p *program) numberWrappers() {
 		k.SetArg(k.init, len(k.Args(k.init))-1, own.Addr())
 	}
 	for _, r := range regions {
-		if i := slices.Index(wrappers, p.byGlobal[r.Global(r.Arg(r.call, wrapperArg))]); i >= 0 {
-			r.SetArg(r.call, wrapperArg, p.Expr(ir.Inst{Op: ir.IntToPtr, Type: ir.Ptr}, p.Int(ir.I64, int64(1+i))))
+		if i := slices.Index(wrappers, p.byGlobal[r.Global(r.Arg(r.inst, wrapperArg))]); i >= 0 {
+			r.SetArg(r.inst, wrapperArg, p.Expr(ir.Inst{Op: ir.IntToPtr, Type: ir.Ptr}, p.Int(ir.I64, int64(1+i))))
 		}
 	}
 }
