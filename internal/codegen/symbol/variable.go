@@ -81,6 +81,9 @@ func (v *Variable) check(diags *diag.List) {
 			Help("use address space 1 (global), 3 (shared) or 4 (constant)")
 	case v.align.Bytes() > math.MaxInt32:
 		diags.Errorf(g.Pos, "@%s is aligned to %d bytes, which is more than PTX can say", g.Name(), v.align.Bytes())
+	case g.Rare != nil && g.Rare.ThreadLocal != "" && !g.Constant:
+		diags.Errorf(g.Pos, "@%s is thread_local, but all threads share a PTX variable", g.Name()).
+			Help("use an alloca in the kernel, and pass its address")
 	case v.managed && space != nvvm.Global:
 		diags.Errorf(g.Pos, "@%s is managed, but is not in global memory", g.Name()).Help("use address space 1")
 	}
