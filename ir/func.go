@@ -169,10 +169,14 @@ func (f *Func) Callee(call Value) Value {
 // CalledFunction returns the function that v calls directly, or nil. The call's type may
 // differ from the function's.
 func (f *Func) CalledFunction(v Value) *Global {
-	if f.Op(v) != Call {
+	if uint(v) >= uint(len(f.insts)) || f.insts[v].Op != Call { // apart from the rest, so that it is inlined
 		return nil
 	}
-	if g := f.Global(f.Callee(v)); g != nil && g.Kind == Function {
+	return f.directCallee(v)
+}
+
+func (f *Func) directCallee(call Value) *Global {
+	if g := f.Global(f.Callee(call)); g != nil && g.Kind == Function {
 		return g
 	}
 	return nil

@@ -46,7 +46,8 @@ func (p *parser) body(s *bodySource, f *ir.Func) {
 
 	lines := strings.Count(p.src[s.start:s.end], "\n")
 	lines = min(lines, (s.end-s.start)/len("  ret void\n")) // blank lines need no room
-	f.Reserve(lines, 2*lines+lines/4, lines/8+1)
+	room := lines + lines/4                                 // the back end seldom adds more than that
+	f.Reserve(room, 2*room+room/8, lines/8+1)
 	p.locals.reset(lines + f.NumParams())
 
 	p.parameters(p.paramNames[s.firstParam:][:f.NumParams()])
