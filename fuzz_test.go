@@ -38,15 +38,14 @@ func seedTexts(t testing.TB) (texts []irtest.Text, mutator *irtest.Mutator) {
 	if *seedFolders != "" {
 		folders = append(folders, strings.Split(*seedFolders, ",")...)
 	}
-	var all []string
 	for _, sample := range irtest.Samples(t, folders...) {
 		for _, piece := range irtest.Pieces(string(sample.Data)) {
 			if len(piece) <= maxSeedSize && isValid(piece) {
-				all, texts = append(all, piece), append(texts, irtest.NewText(piece))
+				texts = append(texts, irtest.NewText(piece))
 			}
 		}
 	}
-	return texts, irtest.NewMutator(all)
+	return texts, irtest.NewMutator(texts)
 }
 
 func isValid(text string) bool {
@@ -56,7 +55,7 @@ func isValid(text string) bool {
 
 // mutant makes a few changes to a text, and keeps those that leave it valid.
 func mutant(text irtest.Text, mutator *irtest.Mutator, random *rand.Rand) irtest.Text {
-	for range 2 + random.IntN(12) {
+	for range 2 + random.IntN(24) {
 		if changed := mutator.Mutate(text, random); isValid(changed.String()) {
 			text = changed
 		}
@@ -127,7 +126,7 @@ func (c *checker) assemble(t *testing.T, text, cpu string, ptx []byte) {
 	command.Stdin = strings.NewReader(string(ptx))
 	if output, err := command.CombinedOutput(); err != nil && ctx.Err() == nil {
 		first, _, _ := strings.Cut(string(output), "\n")
-		c.report(t, "ptxas: "+regexp.MustCompile(`line \d+|\d\d\d+`).ReplaceAllString(first, ""), text, string(output))
+		c.report(t, "ptxas: "+regexp.MustCompile(`line \d+|\d\d\d+`).ReplaceAllString(first, ""), text, fmt.Sprintf("ptxas: %v\n%s", err, output))
 	}
 }
 
@@ -190,8 +189,11 @@ func TestMutatedModules(t *testing.T) {
 	for start := time.Now(); modules < quickRun || time.Since(start) < *mutateFor; {
 		text := texts[random.IntN(len(texts))]
 		for range 4 {
-			text, modules = mutant(text, mutator, random), modules+1
-			c.check(t, text.String(), random)
+			changed, before := mutant(text, mutator, random), c.compiled
+			if c.check(t, changed.String(), random); c.compiled > before {
+				text = changed // what is refused would stay so
+			}
+			modules++
 		}
 	}
 	t.Logf("%d seeds, %d mutants, %d compiles, of which %d gave PTX and %d were assembled", len(texts), modules, c.compiles, c.compiled, c.assembled)

@@ -12,6 +12,8 @@ import (
 type Mutator struct {
 	// words holds the tokens of the samples, by the place that they were seen in.
 	words map[place][]string
+	// instructions holds their instructions, by the type of the result.
+	instructions map[string][]Text
 }
 
 // A place is a sort of token, and what tells which others of that sort could stand there.
@@ -53,11 +55,12 @@ var (
 )
 
 // NewMutator returns a mutator that draws tokens from the samples.
-func NewMutator(samples []string) *Mutator {
-	m := &Mutator{words: map[place][]string{}}
-	seen := map[word]bool{}
+func NewMutator(samples []Text) *Mutator {
+	m := &Mutator{words: map[place][]string{}, instructions: map[string][]Text{}}
+	seen, seenInstructions := map[word]bool{}, map[string]bool{}
 	for _, sample := range samples {
-		for _, w := range split(sample) {
+		m.learnInstructions(sample, seenInstructions)
+		for _, w := range sample {
 			if w.blanks = ""; !seen[w] && w.sort != local && w.sort != name {
 				seen[w], m.words[w.place] = true, append(m.words[w.place], w.text)
 			}
@@ -66,8 +69,11 @@ func NewMutator(samples []string) *Mutator {
 	return m
 }
 
-// split returns the words of a text, without its comments.
-func split(text string) (words []word) {
+// Text is a text that is ready to be changed many times.
+type Text []word
+
+// NewText splits a text into tokens, and drops its comments.
+func NewText(text string) (words Text) {
 	lastType, last := "", ""
 	for _, match := range token.FindAllStringSubmatch(text, -1) {
 		w := word{blanks: match[1], text: match[2]}
@@ -99,12 +105,6 @@ func split(text string) (words []word) {
 	return words
 }
 
-// Text is a text that is ready to be changed many times.
-type Text []word
-
-// NewText splits a text into tokens.
-func NewText(text string) Text { return split(text) }
-
 func (t Text) String() string {
 	var text strings.Builder
 	for _, w := range t {
@@ -123,8 +123,10 @@ func (m *Mutator) Mutate(text Text, random *rand.Rand) Text {
 	for text[at].sort == punctuation && random.IntN(100) > 0 {
 		at = random.IntN(len(text))
 	}
-	if random.IntN(8) == 0 {
+	if how := random.IntN(8); how == 0 {
 		return changeLine(text, at, random)
+	} else if how < 4 && (how == 1 || text[at].sort == local || text[at].sort == constant) {
+		return m.graft(text, at, random)
 	}
 	old, with := text[at], m.standIn(text, at, random)
 	everywhere := old.sort == typeName && random.IntN(8) > 0 || old.sort != local && random.IntN(4) == 0
@@ -148,11 +150,10 @@ func (m *Mutator) standIn(text Text, at int, random *rand.Rand) string {
 		choices = oddTypes
 	case old.sort == constant && odd, old.sort == local && random.IntN(4) == 0:
 		choices = oddConstants
-	case old.sort == name:
+	case old.sort == name, old.context == "label":
 		choices = text.inPlace(old.place)
 	case old.sort == local, old.sort == constant && random.IntN(3) == 0:
-		choices = text[:at].inPlace(place{local, old.context})
-		choices = choices[max(len(choices)-12, 0):] // those nearby are likely to be in scope
+		choices = text[:at].localsNearEnd(old.context)
 	}
 	if len(choices) == 0 {
 		return old.text
@@ -167,6 +168,13 @@ func (t Text) inPlace(p place) (tokens []string) {
 		}
 	}
 	return tokens
+}
+
+// localsNearEnd returns the last values of a type that a text names, which are likely to be in scope after it.
+func (t Text) localsNearEnd(typeName string) []string {
+	const tokens, most = 400, 12
+	near := t[max(len(t)-tokens, 0):].inPlace(place{local, typeName})
+	return near[max(len(near)-most, 0):]
 }
 
 // lineAt returns the bounds of the line that holds a token.

@@ -11,10 +11,9 @@ import (
 var mutations = flag.Int("mutations", 5000, "how many texts TestMutatedTokens tries")
 
 func TestMutatedTokens(t *testing.T) {
-	var all []string
-	var texts []irtest.Text
+	var all, texts []irtest.Text
 	for _, sample := range samples(t) {
-		all = append(all, string(sample.Data))
+		all = append(all, irtest.NewText(string(sample.Data)))
 		for _, piece := range irtest.Pieces(string(sample.Data)) {
 			if _, err := load([]byte(piece), false); err == nil {
 				texts = append(texts, irtest.NewText(piece))

@@ -55,7 +55,11 @@ func (b *Builder) IfElse(condition ir.Value, then, otherwise func() ir.Value) ir
 // v, which stays for the other case and is not rewritten again.
 func (b *Builder) Bypass(v, condition ir.Value, instead func() ir.Value) ir.Value {
 	f := b.F
-	b.MoveBefore(f.Next(v))
+	next := f.Next(v)
+	for isFixedSlot(f, next) { // it may have to stay in this block
+		next = f.Next(next)
+	}
+	b.MoveBefore(next)
 	result := b.IfElse(condition, instead, func() ir.Value {
 		f.InsertBefore(b.at, v)
 		return f.Poison(f.Type(v))
@@ -98,7 +102,7 @@ func (b *Builder) split() (head, tail ir.Block) {
 	tail = f.SplitBefore(b.at)
 	if head == f.Entry() { // a slot anywhere else would be allocated at run time
 		for v := range f.InstsIn(tail) {
-			if f.Op(v) == ir.Alloca && f.Arg(v, 0).IsConst() {
+			if isFixedSlot(f, v) {
 				f.Append(head, v)
 			}
 		}
@@ -106,3 +110,5 @@ func (b *Builder) split() (head, tail ir.Block) {
 	b.MoveToEnd(head)
 	return head, tail
 }
+
+func isFixedSlot(f *ir.Func, v ir.Value) bool { return f.Op(v) == ir.Alloca && f.Arg(v, 0).IsConst() }
