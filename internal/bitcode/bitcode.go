@@ -37,6 +37,7 @@ type reader struct {
 	file      *diag.File
 	diags     *diag.List
 	keepNames bool
+	asWritten bool
 	isLazy    bool // it belongs to a [Library]
 
 	types       []typeEntry
@@ -52,10 +53,18 @@ type reader struct {
 	decoders sync.Pool // of *decoder
 }
 
+// Options adjusts [Read].
+type Options struct {
+	// KeepNames keeps the names of local values and blocks, which only printing needs.
+	KeepNames bool
+	// AsWritten refuses exception handling, which cannot be printed back.
+	AsWritten bool
+}
+
 // Read decodes all of a file but its function bodies, which [ir.Global.Load] decodes.
 // It returns nil after reporting an error.
-func Read(c *ir.Context, file *diag.File, diags *diag.List, keepNames bool) *ir.Module {
-	r := &reader{Context: c, file: file, diags: diags, keepNames: keepNames}
+func Read(c *ir.Context, file *diag.File, diags *diag.List, opts Options) *ir.Module {
+	r := &reader{Context: c, file: file, diags: diags, keepNames: opts.KeepNames, asWritten: opts.AsWritten}
 	if !r.read(nil) {
 		return nil
 	}

@@ -78,6 +78,25 @@ func TestSameAsText(t *testing.T) {
 	}
 }
 
+// TestUnwinding checks that both readers give exception handling the same plain form.
+func TestUnwinding(t *testing.T) {
+	var texts [2]string
+	for i, name := range [...]string{"lowered/unwind.ll", "lowered/unwind.22.bc"} {
+		data := readFile(t, name)
+		if _, err := load(data); err == nil {
+			t.Errorf("%s was loaded as written", name)
+		}
+		m, err := link.Link(context.Background(), []link.Source{{Name: name, Data: data}}, new(diag.List), link.Options{KeepNames: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		texts[i] = irtest.Print(m)
+	}
+	if diff := cmp.Diff(texts[0], texts[1]); diff != "" {
+		t.Errorf("(-text +bitcode)\n%s", diff)
+	}
+}
+
 // essence drops what an assembler adds: the attributes of intrinsics.
 func essence(text string) []string {
 	return slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {

@@ -33,6 +33,33 @@ func (d *decoder) readCall() {
 	case packed&callTail != 0:
 		in.Flags |= ir.Tail
 	}
+	d.finishCall(in, attrs)
+}
+
+// readUnwinding reads exception handling as package irtext does: nothing on a GPU throws.
+func (d *decoder) readUnwinding(code uint64) {
+	if d.asWritten {
+		unsupported("exception handling")
+	}
+	switch code {
+	case instResume:
+		d.emit(ir.Inst{Op: ir.Unreachable, Type: ir.Void})
+	case instLandingPad:
+		t := d.nextType()
+		d.emit(ir.Inst{Op: ir.Freeze, Type: t}, d.Poison(t))
+	default:
+		attrs, conv := d.next(), callConv(d.next()&callConvMask)
+		targets := []ir.Block{d.blockAt(d.next()), d.blockAt(d.next())}
+		d.finishCall(ir.Inst{Op: ir.Call, Conv: conv}, attrs)
+		check(d.block != ir.NoBlock && uint64(d.block) <= d.numBlocks, "an instruction is outside any block")
+		// The branch has no number of its own, so later records do not count it.
+		d.f.Append(d.block, d.f.NewBranching(ir.Inst{Op: ir.CondBr, Type: ir.Void, Pos: d.f.Owner.Pos}, []ir.Value{ir.True}, targets))
+		d.block++
+	}
+}
+
+// finishCall reads the function type, callee and arguments that end a call or an invoke.
+func (d *decoder) finishCall(in ir.Inst, attrs uint64) {
 	signatureID := d.next()
 	in.Elem = d.typeAt(signatureID)
 	check(d.Kind(in.Elem) == ir.FuncKind, "a call's type is not a function's")

@@ -17,6 +17,7 @@ const (
 	instRet            = 10
 	instBr             = 11
 	instSwitch         = 12
+	instInvoke         = 13
 	instUnreachable    = 15
 	instPhi            = 16
 	instAlloca         = 19
@@ -31,11 +32,13 @@ const (
 	newLocation        = 35
 	instFence          = 36
 	instOldAtomicRMW   = 38
+	instResume         = 39
 	instAtomicLoad     = 41
 	instGEP            = 43
 	instStore          = 44
 	instAtomicStore    = 45
 	instCmpXchg        = 46
+	instLandingPad     = 47
 	operandBundle      = 55
 	instUnary          = 56
 	instFreeze         = 58
@@ -50,9 +53,8 @@ const (
 
 // refusedInsts names the records that are valid and cannot be compiled.
 var refusedInsts = [...]string{
-	4: oldInst, 5: oldInst, 9: oldInst, 24: oldInst, 30: oldInst, 37: oldInst, 42: oldInst,
-	13: "an invoke instruction", 31: "an indirectbr instruction", 39: "a resume instruction",
-	40: "a landingpad instruction", 47: "a landingpad instruction", 48: "a cleanupret instruction",
+	4: oldInst, 5: oldInst, 9: oldInst, 24: oldInst, 30: oldInst, 37: oldInst, 40: oldInst, 42: oldInst,
+	31: "an indirectbr instruction", 48: "a cleanupret instruction",
 	49: "a catchret instruction", 50: "a catchpad instruction", 51: "a cleanuppad instruction",
 	52: "a catchswitch instruction", 57: "a callbr instruction", 60: "a blockaddress constant",
 }
@@ -106,6 +108,8 @@ func (d *decoder) readRecord(code uint64) {
 		d.emit(ir.Inst{Op: ir.VAArg, Type: d.nextType()}, list)
 	case instCall:
 		d.readCall()
+	case instInvoke, instLandingPad, instResume:
+		d.readUnwinding(code)
 	case operandBundle:
 		d.readBundle()
 	case instPhi:

@@ -92,7 +92,7 @@ func TestHandMadeFiles(t *testing.T) {
 		w.topBlock(identificationBlock, func() { w.textRecord(1, test.producer) })
 		w.topBlock(moduleBlock, func() { test.module(&w) })
 		var diags diag.List
-		m := Read(ir.NewContext(), diags.AddFile("in.bc", w.data), &diags, false)
+		m := Read(ir.NewContext(), diags.AddFile("in.bc", w.data), &diags, Options{})
 		if err := diags.Err(); (m == nil) != (test.want != "") || err != nil && !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: got %v, want %q", test.name, err, test.want)
 		}

@@ -162,11 +162,19 @@ func (p *parser) instruction(in *ir.Inst, word string) ir.Value {
 	p.args, p.targets, p.attached = p.args[:0], p.targets[:0], p.attached[:0]
 	at := p.at
 	p.skip(word)
+	if in.Op == ir.Removed {
+		return p.unwinding(in, word, at)
+	}
 	if in.Op != ir.Call {
 		p.operands(in, at)
 	} else if !p.call(in, word) {
 		return ir.NoValue
 	}
+	return p.finishInstruction(in)
+}
+
+// finishInstruction reads the metadata that ends an instruction, and adds it to the block.
+func (p *parser) finishInstruction(in *ir.Inst) ir.Value {
 	in.Loc = p.instAttachments()
 	var v ir.Value
 	if len(p.targets) > 0 {

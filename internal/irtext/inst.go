@@ -29,10 +29,8 @@ func (p *parser) operands(in *ir.Inst, at int) {
 		p.typedOperand()
 		p.comma()
 		in.Type = p.valueType()
-	case op != ir.Removed:
-		p.memoryAccess(in, atomic)
 	default:
-		p.unknownInstruction(at)
+		p.memoryAccess(in, atomic)
 	}
 }
 
@@ -166,7 +164,7 @@ func (p *parser) usualAlignment(in *ir.Inst) {
 	}
 }
 
-func (p *parser) leavesAlignment() bool { return p.KeepDefaults && p.layout == "" && p.m.Triple == "" }
+func (p *parser) leavesAlignment() bool { return p.AsWritten && p.layout == "" && p.m.Triple == "" }
 
 // preferredAlign returns the alignment that LLVM gives an alloca that states none.
 func (p *parser) preferredAlign(t ir.Type) ir.Align {

@@ -23,9 +23,10 @@ import (
 type Options struct {
 	// KeepNames keeps the names of local values and blocks, which only printing needs.
 	KeepNames bool
-	// KeepDefaults leaves an access without an alignment if neither it nor a target states one,
+	// AsWritten leaves an access without an alignment if neither it nor a target states one,
 	// so that the printed text still suits any target. Such a module is not fit for passes.
-	KeepDefaults bool
+	// Exception handling, which cannot be printed back, is then refused.
+	AsWritten bool
 }
 
 // reader holds what the names of one file mean. Once the top level has been read it does

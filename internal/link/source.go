@@ -98,9 +98,9 @@ func (l *linker) decode(u *unit) *ir.Module {
 	case file == nil:
 		return nil
 	case !u.isBitcode:
-		return irtext.Read(l.ir, file, l.diags, irtext.Options{KeepNames: l.KeepNames, KeepDefaults: l.asWritten})
+		return irtext.Read(l.ir, file, l.diags, irtext.Options{KeepNames: l.KeepNames, AsWritten: l.asWritten})
 	case u.Role == Input || l.KeepLibFuns:
-		return bitcode.Read(l.ir, file, l.diags, l.KeepNames)
+		return bitcode.Read(l.ir, file, l.diags, bitcode.Options{KeepNames: l.KeepNames, AsWritten: l.asWritten})
 	}
 	if u.lazy = bitcode.ReadLibrary(l.ir, file, u.Index, l.diags, l.KeepNames); u.lazy == nil {
 		return nil
