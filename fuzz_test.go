@@ -86,11 +86,13 @@ func (c *checker) check(t *testing.T, text string, random *rand.Rand) {
 		stop := watch(t, text)
 		result, err := llptx.Compile(context.Background(), opts, llptx.Source{Name: "in.ll", Data: []byte(text)})
 		stop()
-		if c.compiles++; err != nil {
+		c.compiles++
+		if err != nil {
 			c.report(t, internalFault.FindString(err.Error()), text, err.Error())
 			continue
 		}
-		if c.compiled++; *ptxas != "" && !inlineAsm.MatchString(text) && c.hasNewLine(string(result.Output)) {
+		c.compiled++
+		if *ptxas != "" && !inlineAsm.MatchString(text) && c.hasNewLine(string(result.Output)) {
 			c.assemble(t, text, cpu, result.Output)
 		}
 	}

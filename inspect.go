@@ -107,7 +107,8 @@ func Inspect(ctx context.Context, opts Options, inputs ...Source) (*Report, erro
 			return nil
 		}
 		lowerings := make(kernel.Report)
-		if pipeline.Optimize(&j.run, m, opts.BackendOnly, lowerings); j.run.Stopped() {
+		pipeline.Optimize(&j.run, m, opts.BackendOnly, lowerings)
+		if j.run.Stopped() {
 			return nil
 		}
 		report.CPU = j.config.CPU()

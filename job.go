@@ -60,6 +60,10 @@ func do(ctx context.Context, opts Options, goal goal, work func(*job) []byte) (r
 		}
 	}()
 	output := work(j)
+	if opts.PrintAfter != "" && j.trace == nil && !j.diags.Failed() {
+		j.diags.Warnf(diag.NoPos, "no pass named %q ran on any function", opts.PrintAfter).
+			Help("timing the passes lists those that run")
+	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -97,7 +97,8 @@ func (j *job) chooseTarget(cpu string, ptx nvvm.Version) (err error) {
 	if c.PTX, err = nvvm.ParsePTX(j.opts.PTX); err != nil {
 		return err
 	}
-	if c.FixedPTX = true; c.PTX < c.LeastPTX() {
+	c.FixedPTX = true
+	if c.PTX < c.LeastPTX() {
 		return fmt.Errorf("%s needs PTX %v or later, but PTX %v was asked for", c.CPU(), c.LeastPTX(), c.PTX)
 	}
 	return nil

@@ -92,6 +92,12 @@ type Attr struct {
 // StringAttr returns the attribute "key"="text".
 func StringAttr(key, text string) Attr { return Attr{Kind: AttrString, Key: key, Text: text} }
 
+// AlignAttr returns the attribute "align n".
+func AlignAttr(a Align) Attr { return Attr{Kind: AttrAlign, Int: uint64(a.Bytes())} }
+
+// Align returns what an align or alignstack attribute states, and one byte for the zero Attr.
+func (a Attr) Align() Align { return AlignTo(max(int64(a.Int), 1)) }
+
 func compareAttrs(a, b Attr) int {
 	if a.Kind != b.Kind {
 		return cmp.Compare(a.Kind, b.Kind)
@@ -124,7 +130,8 @@ func (c *Context) AttrSet(attrs ...Attr) AttrSet {
 	k, kinds := make(key, 0, 512), uint64(0)
 	for _, a := range attrs {
 		kinds |= 1 << a.Kind
-		if k = append(k, byte(a.Kind)); a.Kind >= AttrKeyword {
+		k = append(k, byte(a.Kind))
+		if a.Kind >= AttrKeyword {
 			k = k.text(a.Key).text(a.Text)
 		} else if a.Kind >= AttrByRef {
 			k = k.word(uint32(a.Type)).word(uint32(a.Low)).word(uint32(a.High)).long(a.Int)

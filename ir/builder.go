@@ -156,11 +156,16 @@ func (b *Builder) GEP(flags Flags, elem Type, base Value, indices ...Value) Valu
 }
 
 // Offset returns the address some bytes on from ptr, within the same object.
-func (b *Builder) Offset(ptr Value, bytes int64) Value {
+func (b *Builder) Offset(ptr Value, bytes int64) Value { return b.offset(InBounds, ptr, bytes) }
+
+// WrappingOffset is [Builder.Offset] for addresses that need not be within an object.
+func (b *Builder) WrappingOffset(ptr Value, bytes int64) Value { return b.offset(0, ptr, bytes) }
+
+func (b *Builder) offset(flags Flags, ptr Value, bytes int64) Value {
 	if bytes == 0 {
 		return ptr
 	}
-	return b.GEP(InBounds, I8, ptr, b.F.Int(b.F.IndexType(b.F.Type(ptr)), bytes))
+	return b.GEP(flags, I8, ptr, b.F.Int(b.F.IndexType(b.F.Type(ptr)), bytes))
 }
 
 // Reinterpret returns the bits of a scalar or vector as another type of the same width, pointers included.
@@ -210,6 +215,19 @@ func (b *Builder) Intrinsic(id Intrinsic, result Type, args ...Value) Value {
 		params = append(params, b.F.Type(arg))
 	}
 	return b.Call(b.F.Module().DeclareIntrinsic(id, b.F.FuncType(result, params, false)), args...)
+}
+
+// Transfer adds a call to memcpy or memmove, or to memset with the byte in from. The alignments
+// are those of its pointers, in order. Of the flags only Volatile counts.
+func (b *Builder) Transfer(id Intrinsic, flags Flags, to, from Value, size int64, aligns ...Align) Value {
+	f := b.F
+	call := b.Intrinsic(id, Void, to, from, f.Int(I64, size), Bool(flags.Has(Volatile)))
+	sets := make([]AttrSet, ParamSlot(0), ParamSlot(2))
+	for _, align := range aligns {
+		sets = append(sets, f.AttrSet(AlignAttr(align)))
+	}
+	f.Edit(call).Attrs = f.AttrList(sets...)
+	return call
 }
 
 // Phi adds a phi that has no incoming values until [Func.AddCase].

@@ -153,9 +153,6 @@ func (f *Func) SetRecords(before Value, records []DebugRecord) {
 	}
 }
 
-// DropRecords removes all debug records.
-func (f *Func) DropRecords() { f.records, f.forwarded = nil, nil }
-
 // RecordValue returns what an operand of a debug record has become: its replacement if it
 // was replaced, and poison if it was removed.
 func (f *Func) RecordValue(v Value) Value {

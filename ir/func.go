@@ -215,6 +215,12 @@ func (f *Func) CallHasAttr(call Value, slot Slot, kind AttrKind) bool {
 	return f.HasAttr(f.AttrsAt(f.insts[call].Attrs, slot), kind) || g != nil && g.HasAttr(slot, kind)
 }
 
+// ArgAlign returns the alignment that a call or its callee states for argument i, or else one byte.
+func (f *Func) ArgAlign(call Value, i int) Align {
+	a, _ := f.CallAttr(call, ParamSlot(i), AttrAlign)
+	return a.Align()
+}
+
 // Pointer returns the address that a load, store, cmpxchg or atomicrmw accesses, and otherwise NoValue.
 func (f *Func) Pointer(v Value) Value {
 	switch f.Op(v) {
@@ -224,6 +230,17 @@ func (f *Func) Pointer(v Value) Value {
 		return f.Arg(v, 1)
 	}
 	return NoValue
+}
+
+// AccessType returns the type of the memory that a load, store, cmpxchg or atomicrmw accesses.
+func (f *Func) AccessType(v Value) Type {
+	switch f.Op(v) {
+	case Store:
+		v = f.Arg(v, 0)
+	case CmpXchg:
+		v = f.Arg(v, 1)
+	}
+	return f.Type(v)
 }
 
 // BlockOf returns the block that holds v, which is NoBlock for a parameter or constant.

@@ -46,6 +46,9 @@ func (id Intrinsic) String() string { return intrinsicPrefix + intrinsicRows[id]
 // IsPure reports whether a call depends only on its arguments, has no effect and cannot trap.
 func (id Intrinsic) IsPure() bool { return intrinsicRows[id].class >= pure }
 
+// IsLifetimeMarker reports whether id is llvm.lifetime.start or llvm.lifetime.end.
+func (id Intrinsic) IsLifetimeMarker() bool { return id == LifetimeStart || id == LifetimeEnd }
+
 // IsElementwise reports whether the intrinsic is pure, and works on each lane of vectors alone.
 func (id Intrinsic) IsElementwise() bool { return intrinsicRows[id].class == elementwise }
 

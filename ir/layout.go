@@ -242,6 +242,15 @@ func (c *Context) OffsetOf(t Type, i int) int64 {
 	}
 }
 
+// PathOffset returns the byte offset of the member that the indices of an extractvalue or insertvalue pick.
+func (c *Context) PathOffset(t Type, indices []Value) (offset int64) {
+	for _, index := range indices {
+		i, _ := c.UintValue(index)
+		offset, t = offset+c.OffsetOf(t, int(i)), c.Member(t, int(i))
+	}
+	return offset
+}
+
 // IndexType returns the integer type in which offsets from a pointer type are computed.
 func (c *Context) IndexType(ptr Type) Type {
 	return c.IntType(int(c.layout.pointer(c.Space(ptr)).indexBits))

@@ -81,13 +81,6 @@ func (c *Context) DefineMD(md MD, node MDNode) {
 	c.metadata.at(uint32(md)).MDNode = node
 }
 
-// NumMD returns one more than the greatest handle so far.
-func (c *Context) NumMD() int {
-	c.metadata.Lock()
-	defer c.metadata.Unlock()
-	return int(c.metadata.used)
-}
-
 // MDNode returns the content of md; for a string or constant, only its Kind. The caller
 // must not change the fields.
 func (c *Context) MDNode(md MD) MDNode { return c.metadata.at(uint32(md)).MDNode }

@@ -243,9 +243,6 @@ func (c *Context) StructName(t Type) string { return c.info(t).name }
 // IsPacked reports whether t is a struct without padding.
 func (c *Context) IsPacked(t Type) bool { return c.info(t).packed }
 
-// IsOpaque reports whether t is a struct without a body.
-func (c *Context) IsOpaque(t Type) bool { return c.info(t).opaque }
-
 // Result returns the result type of a function type.
 func (c *Context) Result(fn Type) Type { return c.info(fn).elem }
 

@@ -67,7 +67,8 @@ func (d driver) call(name string, args ...uintptr) error {
 
 func (d driver) describe(function string, code int32) string {
 	var text *byte
-	if d.try(function, uintptr(code), uintptr(unsafe.Pointer(&text))); text == nil {
+	d.try(function, uintptr(code), uintptr(unsafe.Pointer(&text)))
+	if text == nil {
 		return "unknown error"
 	}
 	n := 0

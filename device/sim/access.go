@@ -209,7 +209,8 @@ func (w *warp) exclusively(a *access, lane int, f func(memory []byte, space ptx.
 	if a.writes {
 		copy(inside, word[skipped:])
 	}
-	if fill(word[skipped:][:len(inside)], garbageByte); getUint(word, len(word)) != garbage>>32 {
+	fill(word[skipped:][:len(inside)], garbageByte)
+	if getUint(word, len(word)) != garbage>>32 {
 		w.fault(lane, "%s at %#x is out of bounds: it changes bytes beside an object, which has %d bytes", a, addr, len(v.data))
 	}
 }

@@ -81,7 +81,8 @@ func (d *decoder) updateMbarrier(a *access, change func(m *mbarrier, w *warp, la
 	d.eachThread(func(w *warp, lane int) {
 		memory, space := w.bytes(a, lane)
 		m := unpackMbarrier(getUint(memory, 8))
-		if change(&m, w, lane); space != ptx.Shared {
+		change(&m, w, lane)
+		if space != ptx.Shared {
 			w.fault(lane, "an mbarrier must be in shared memory")
 		}
 		if m.pending < 0 {

@@ -91,7 +91,8 @@ func (w *warp) settleBarriers() {
 	for i := range w.paths {
 		if p := &w.paths[i]; p.lanes != 0 {
 			b.expected, b.votes = p.barrier.expected, b.votes+p.barrier.votes
-			if p.state = inBarrier; p.barrier.passes {
+			p.state = inBarrier
+			if p.barrier.passes {
 				w.send(p, p.lanes, p.pc+1)
 			}
 		}

@@ -114,7 +114,8 @@ func (l *launch) startWorker() {
 			}
 		}()
 		for index := l.nextCluster.Add(1) - 1; index < l.clusters.Count(); index = l.nextCluster.Add(1) - 1 {
-			if c.reset(index); !c.run() {
+			c.reset(index)
+			if !c.run() {
 				l.incomplete.Store(true)
 				return
 			}

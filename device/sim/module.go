@@ -143,7 +143,8 @@ func (m *module) evaluate(v *ptx.Variable, d ptx.Datum) uint64 {
 		if m.storage[target] == nil {
 			refuse(v.Line, "the initialiser of %s needs %s, which is not defined in global or constant memory", v.Name, d.Symbol)
 		}
-		if value += m.addressOf(target); d.Generic {
+		value += m.addressOf(target)
+		if d.Generic {
 			value += windowOf(target.Space)
 		}
 	}

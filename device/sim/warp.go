@@ -207,7 +207,8 @@ steps:
 			s.run(w, active)
 			pc++
 		case s.flow == jump && active == lanes:
-			if pc = s.target; issued >= w.budget {
+			pc = s.target
+			if issued >= w.budget {
 				p.pc = pc
 				break steps
 			}

@@ -154,7 +154,8 @@ func (as *Aliases) index(a Address, gep ir.Value) Address {
 			as.expand(t, width)
 		}
 	}
-	if a.Offset = s.offset; variable && width < 64 || a.narrow {
+	a.Offset = s.offset
+	if variable && width < 64 || a.narrow {
 		a.Offset, a.narrow = SignExtend(uint64(s.offset), min(width, 64)), true
 	}
 	switch {

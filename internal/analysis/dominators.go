@@ -122,7 +122,8 @@ func (d *Dominators) leastAbove(v, current uint32) uint32 {
 	for len(d.path) > 0 {
 		n := &s[scratch.Pop(&d.path)]
 		above := s[n.ancestor]
-		if n.ancestor = above.ancestor; s[above.label].semi < s[n.label].semi {
+		n.ancestor = above.ancestor
+		if s[above.label].semi < s[n.label].semi {
 			n.label = above.label
 		}
 	}

@@ -77,7 +77,7 @@ func callEffects(f *ir.Func, call ir.Value) Effects {
 	if in := nvvm.Of(callee); in != nil {
 		return targetEffects(in.Effects)
 	}
-	effects := declaredEffects(CallMemory(f, call))
+	effects := declaredEffects(callMemory(f, call))
 	if f.CallHasAttr(call, ir.FuncSlot, ir.AttrConvergent) {
 		effects |= Convergent
 	}
@@ -102,8 +102,8 @@ func asmEffects(asm *ir.Asm, declared Effects) Effects {
 	return declared
 }
 
-// CallMemory returns what the attributes of a call and its callee allow it to do to memory.
-func CallMemory(f *ir.Func, call ir.Value) ir.MemoryEffects {
+// callMemory returns what the attributes of a call and its callee allow it to do to memory.
+func callMemory(f *ir.Func, call ir.Value) ir.MemoryEffects {
 	memory := ir.Everywhere(ir.ReadsWrites)
 	if a, ok := f.FindAttr(f.AttrsAt(f.Inst(call).Attrs, ir.FuncSlot), ir.AttrMemory); ok {
 		memory &= ir.MemoryEffects(a.Int)
@@ -231,7 +231,7 @@ func ArgUse(f *ir.Func, call ir.Value, i int) (access ir.Access, captured bool) 
 	if f.CallHasAttr(call, slot, ir.AttrByVal) {
 		return ir.Reads, false
 	}
-	access = CallMemory(f, call).On(ir.ArgMemory)
+	access = callMemory(f, call).On(ir.ArgMemory)
 	if f.CallHasAttr(call, slot, ir.AttrReadNone) {
 		access = ir.NoAccess
 	}

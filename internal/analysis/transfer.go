@@ -138,7 +138,8 @@ func wrappingBounds(op ir.Op, flags ir.Flags, a, b Bounds, width int) Bounds {
 		r.One = a.One & b.One & 1
 	case ir.Shl:
 		low, high := shiftRange(b, width)
-		if r.Zero |= LowBits(a.TrailingZeros() + low); low == high {
+		r.Zero |= LowBits(a.TrailingZeros() + low)
+		if low == high {
 			r.Zero, r.One = r.Zero|a.Zero<<low, a.One<<low
 		}
 	}

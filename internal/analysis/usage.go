@@ -78,7 +78,8 @@ func (t *Tracer) visit(f *ir.Func, user ir.Value, i int, merged bool) Usage {
 	if !t.derived.Add(user) {
 		return 0
 	}
-	if t.work = append(t.work, tracedPointer{user, merged || merges}); merges {
+	t.work = append(t.work, tracedPointer{user, merged || merges})
+	if merges {
 		t.merges++
 	}
 	if t.merges > maxTracedMerges {

@@ -150,7 +150,8 @@ func aligned(align ir.Align, width int) Bounds { return withBits(uint64(align.By
 func (vs *Values) gepZeros(gep ir.Value, of func(ir.Value) Bounds) int {
 	zeros, offset := of(vs.f.Arg(gep, 0)).TrailingZeros(), int64(0)
 	for term := range vs.f.GEPTerms(gep) {
-		if offset += term.Offset; term.Index != ir.NoValue {
+		offset += term.Offset
+		if term.Index != ir.NoValue {
 			zeros = min(zeros, of(term.Index).TrailingZeros()+Exactly(term.Scale).TrailingZeros())
 		}
 	}
@@ -171,7 +172,8 @@ func (vs *Values) comparison(condition ir.Value, truth bool, v ir.Value) (pred i
 		return 0, ir.NoValue, false
 	}
 	args := vs.f.Args(condition)
-	if pred = vs.f.Inst(condition).Pred; !truth {
+	pred = vs.f.Inst(condition).Pred
+	if !truth {
 		pred = pred.Inverse()
 	}
 	if args[1] == v {
@@ -186,7 +188,7 @@ func (vs *Values) declared(attrs ir.AttrSet, width int) Bounds {
 		return vs.halfOpen(a.Low, a.High, width)
 	}
 	if a, ok := vs.f.FindAttr(attrs, ir.AttrAlign); ok {
-		return aligned(ir.AlignTo(int64(a.Int)), width)
+		return aligned(a.Align(), width)
 	}
 	return Unbounded(width)
 }
@@ -260,7 +262,8 @@ func specialRange(function *ir.Global, in *nvvm.Intrinsic) (least, greatest uint
 	if in.Kind == nvvm.ThreadID {
 		return 0, uint32(min(uint64(greatest), size-1)), true
 	}
-	if greatest = uint32(min(uint64(greatest), size)); exact {
+	greatest = uint32(min(uint64(greatest), size))
+	if exact {
 		least = greatest
 	}
 	return least, greatest, true

@@ -69,7 +69,8 @@ func (vs *Values) recurrence(phi ir.Value, back int, start Bounds, width int, of
 		reach = vs.counter(phi, back, start, step, width, of)
 		reach.Zero |= LowBits(min(start.TrailingZeros(), step.TrailingZeros()))
 	case ir.Shl, ir.Mul:
-		if reach.Zero = LowBits(start.TrailingZeros()); in.Flags.Has(ir.NoSignedWrap) && start.Min >= 0 && (in.Op == ir.Shl || step.Min > 0) {
+		reach.Zero = LowBits(start.TrailingZeros())
+		if in.Flags.Has(ir.NoSignedWrap) && start.Min >= 0 && (in.Op == ir.Shl || step.Min > 0) {
 			reach.Min = start.Min
 		}
 	case ir.LShr, ir.AShr, ir.UDiv, ir.URem, ir.And, ir.SDiv:

@@ -62,7 +62,8 @@ func (b *bits) vbrs(numbers []uint64, width uint8) {
 		for ; i < len(numbers) && word&more == 0 && used+step <= 56; i++ {
 			numbers[i], word, used = word&(more-1), word>>step, used+step
 		}
-		if b.pos += used; i < len(numbers) {
+		b.pos += used
+		if i < len(numbers) {
 			numbers[i] = b.vbr(width)
 			i++
 		}

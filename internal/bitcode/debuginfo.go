@@ -124,7 +124,8 @@ func (m *mdReader) customField(kind ir.MDKind, f ir.MDField, rec *record) (ir.MD
 		if version >= 2 || version == 1 && f.Key == ir.KeyCount {
 			return m.numberOrRef(f.Key, f.Int), f.Int != 0
 		}
-		if f.Signed = true; f.Key == ir.KeyLowerBound {
+		f.Signed = true
+		if f.Key == ir.KeyLowerBound {
 			f.Int = uint64(complementForm(f.Int))
 		}
 	case ir.KeyValue:

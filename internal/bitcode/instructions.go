@@ -160,7 +160,8 @@ func (d *decoder) readVectorInst(code uint64) {
 func (d *decoder) readAggregateInst(code uint64) {
 	whole, t := d.typed()
 	in := ir.Inst{Op: ir.ExtractValue, Type: t}
-	if d.args = append(d.args, whole); code == instInsertValue {
+	d.args = append(d.args, whole)
+	if code == instInsertValue {
 		in.Op, d.args = ir.InsertValue, append(d.args, d.anyValue())
 	}
 	check(d.more(), "an aggregate instruction has no index")
@@ -188,11 +189,13 @@ func (d *decoder) readTerminator(code uint64) {
 	op := ir.Unreachable
 	switch code {
 	case instRet:
-		if op = ir.Ret; d.more() {
+		op = ir.Ret
+		if d.more() {
 			d.args = append(d.args, d.anyValue())
 		}
 	case instBr:
-		if op, d.targets = ir.Br, append(d.targets, d.blockAt(d.next())); d.more() {
+		op, d.targets = ir.Br, append(d.targets, d.blockAt(d.next()))
+		if d.more() {
 			op, d.targets = ir.CondBr, append(d.targets, d.blockAt(d.next()))
 			d.args = append(d.args, d.value())
 		}

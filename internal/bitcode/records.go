@@ -46,8 +46,10 @@ func (d *decoder) readDebugRecord(code uint64) {
 	case recordDeclareValue:
 		r.Kind = ir.DebugDeclareValue
 	}
-	if r.Variable = d.at(d.next()); r.Kind != ir.DebugLabel {
-		if r.Expr = d.at(d.next()); code == recordPlainValue {
+	r.Variable = d.at(d.next())
+	if r.Kind != ir.DebugLabel {
+		r.Expr = d.at(d.next())
+		if code == recordPlainValue {
 			r.Values = []ir.Value{d.value()}
 		} else {
 			r.Values, r.ArgList = d.recordValues(d.next())
@@ -83,7 +85,8 @@ func (d *decoder) readDebugCall(kind ir.RecordKind) {
 	if kind == ir.DebugValue && len(d.rest) == 3 {
 		d.next() // the offset that LLVM 6 dropped
 	}
-	if r.Variable = d.at(id()); kind != ir.DebugLabel {
+	r.Variable = d.at(id())
+	if kind != ir.DebugLabel {
 		r.Expr = d.at(id())
 	}
 	switch kind {

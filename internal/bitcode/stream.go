@@ -223,7 +223,8 @@ func (c *cursor) readAbbrev() abbrev {
 		case fixedField, vbrField:
 			width := c.vbr(5)
 			check(width <= widestField && (width != 1 || f.encoding == fixedField), wrong)
-			if f.width = uint8(width); width == 0 {
+			f.width = uint8(width)
+			if width == 0 {
 				f.encoding = literalField
 			}
 		case char6Field:

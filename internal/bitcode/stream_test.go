@@ -107,7 +107,8 @@ func TestNumbers(t *testing.T) {
 			w.vbr(x, width)
 		}
 		in, got := bits{data: w.data}, make([]uint64, len(want))
-		if in.vbrs(got, uint8(width)); !slices.Equal(got, want) || in.pos != uint64(w.pos) {
+		in.vbrs(got, uint8(width))
+		if !slices.Equal(got, want) || in.pos != uint64(w.pos) {
 			t.Errorf("in chunks of %d bits: got %v up to bit %d, want %v up to %d", width, got, in.pos, want, w.pos)
 		}
 	}

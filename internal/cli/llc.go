@@ -126,7 +126,8 @@ func llcFlags(s *settings, out *reporter) *flag.FlagSet {
 	f.Func("nvptx-prec-divf32", "single-precision division: `N` is 0 for approximate, 1 for full range, 2 or 3 for IEEE",
 		choose(func(i int) { s.Div = [...]llptx.Precision{llptx.Approx, llptx.FullRange, llptx.IEEE, llptx.IEEE}[i] }, "0", "1", "2", "3"))
 	f.BoolFunc("nvptx-prec-sqrtf32", "IEEE single-precision square root; =0 for approximate", toggle(func(on bool) {
-		if s.Sqrt = llptx.Approx; on {
+		s.Sqrt = llptx.Approx
+		if on {
 			s.Sqrt = llptx.IEEE
 		}
 	}))
@@ -135,7 +136,8 @@ func llcFlags(s *settings, out *reporter) *flag.FlagSet {
 	f.Func("denormal-fp-math", "other subnormals: `MODE` must be ieee", choose(func(int) {}, "ieee"))
 	f.BoolVar(&s.FTZ, "nvptx-f32ftz", false, "flush single-precision subnormals to zero")
 	f.BoolFunc("nvptx-short-ptr", "use 32-bit pointers to shared, constant and local memory", toggle(func(on bool) {
-		if s.Pointers = llptx.LongPointers; on {
+		s.Pointers = llptx.LongPointers
+		if on {
 			s.Pointers = llptx.ShortPointers
 		}
 	}))

@@ -90,7 +90,8 @@ func (w *writer) write() []byte {
 			text = debugInfo.AppendFunction(append(text, '\n'), w.bodies[i].Owner, code.Text, &code.Debug)
 		}
 	}
-	if text = appendSection(text, aliases); debugInfo != nil {
+	text = appendSection(text, aliases)
+	if debugInfo != nil {
 		text = debugInfo.AppendSections(text)
 	}
 	return text

@@ -40,7 +40,7 @@ func splitStore(b *lower.Builder, v ir.Value) ir.Value {
 	switch op := f.Op(whole); {
 	case f.IsUndef(whole):
 	case op == ir.ConstZero:
-		callTransfer(b, ir.MemSet, ptr, f.Zero(ir.I8), f.StoreSize(t), in.Flags, in.Align)
+		b.Transfer(ir.MemSet, in.Flags, ptr, f.Zero(ir.I8), f.StoreSize(t), in.Align)
 	case op == ir.ConstAggregate:
 		for i, member := range f.Args(whole) {
 			store(member, f.OffsetOf(t, i))
@@ -62,7 +62,7 @@ func splitStore(b *lower.Builder, v ir.Value) ir.Value {
 		}
 		store(whole, 0)
 		for _, link := range slices.Backward(chain) {
-			store(f.Arg(link, 1), memberOffset(f, t, f.Args(link)[2:]))
+			store(f.Arg(link, 1), f.PathOffset(t, f.Args(link)[2:]))
 		}
 		f.SetArg(v, 0, f.Poison(t))
 		for _, link := range chain {
@@ -101,17 +101,17 @@ func splitLoad(b *lower.Builder, v ir.Value) ir.Value {
 	if needsSnapshot {
 		align := ir.AlignTo(widestAccess)
 		snapshot := b.Slot(in.Type, align)
-		callTransfer(b, ir.MemCpy, snapshot, ptr, size, in.Flags, align, in.Align)
+		b.Transfer(ir.MemCpy, in.Flags, snapshot, ptr, size, align, in.Align)
 		ptr, in.Align, copying = snapshot, align, ir.MemCpy
 	}
 	for _, user := range users {
 		if f.Op(user) == ir.ExtractValue {
 			b.MoveBefore(v)
-			offset := memberOffset(f, in.Type, f.Args(user)[1:])
+			offset := f.PathOffset(in.Type, f.Args(user)[1:])
 			f.Replace(user, b.Load(f.Type(user), b.Offset(ptr, offset), in.Align.At(offset)))
 		} else {
 			b.MoveBefore(user)
-			callTransfer(b, copying, f.Arg(user, 1), ptr, size, f.Flags(user), f.Inst(user).Align, in.Align)
+			b.Transfer(copying, f.Flags(user), f.Arg(user, 1), ptr, size, f.Inst(user).Align, in.Align)
 			f.Remove(user)
 		}
 	}
@@ -130,23 +130,4 @@ func followsWithoutWrites(f *ir.Func, v, later ir.Value) bool {
 		}
 	}
 	return false
-}
-
-func memberOffset(f *ir.Func, t ir.Type, indices []ir.Value) (offset int64) {
-	for _, index := range indices {
-		i, _ := f.UintValue(index)
-		offset, t = offset+f.OffsetOf(t, int(i)), f.Member(t, int(i))
-	}
-	return offset
-}
-
-// callTransfer calls memcpy, memmove or memset, with the alignments of its pointers.
-func callTransfer(b *lower.Builder, id ir.Intrinsic, to, from ir.Value, size int64, flags ir.Flags, aligns ...ir.Align) {
-	f := b.F
-	sets := make([]ir.AttrSet, ir.ParamSlot(len(aligns)))
-	for i, align := range aligns {
-		sets[ir.ParamSlot(i)] = f.AttrSet(ir.Attr{Kind: ir.AttrAlign, Int: uint64(align.Bytes())})
-	}
-	call := b.Intrinsic(id, ir.Void, to, from, f.Int(ir.I64, size), ir.Bool(flags.Has(ir.Volatile)))
-	f.Edit(call).Attrs = f.AttrList(sets...)
 }

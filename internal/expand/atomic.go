@@ -7,21 +7,10 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
-// accessedType returns the type of the memory that an atomic operation works on.
-func accessedType(f *ir.Func, v ir.Value) ir.Type {
-	switch f.Op(v) {
-	case ir.Load:
-		return f.Type(v)
-	case ir.Store:
-		return f.Type(f.Arg(v, 0))
-	}
-	return f.Type(f.Arg(v, 1))
-}
-
 func isUpdate(op ir.Op) bool { return op == ir.CmpXchg || op == ir.AtomicRMW }
 
 func chooseAtomic(c *pass.Context, f *ir.Func, v ir.Value) lower.Rule {
-	in, t := f.Inst(v), accessedType(f, v)
+	in, t := f.Inst(v), f.AccessType(v)
 	space, modifies := f.Space(f.Type(f.Pointer(v))), isUpdate(in.Op)
 	switch {
 	case space == nvvm.Local:
@@ -71,14 +60,14 @@ func refuseReadOnly(b *lower.Builder, v ir.Value) ir.Value {
 }
 
 func refuseMisaligned(b *lower.Builder, v ir.Value) ir.Value {
-	t := accessedType(b.F, v)
+	t := b.F.AccessType(v)
 	return b.Refuse(v, "align the object to its size, and say so on the instruction",
 		"an atomic %s must be aligned to %d bytes, but this is aligned to %d", b.F.TypeString(t), b.F.StoreSize(t), b.F.Inst(v).Align.Bytes())
 }
 
 func refuseWidth(b *lower.Builder, v ir.Value) ir.Value {
 	return b.Refuse(v, "128 bits can be loaded and stored atomically from sm_70, and updated from sm_90; more need a lock",
-		"%s cannot do an atomic %v of %s", b.CPU(), b.F.Op(v), b.F.TypeString(accessedType(b.F, v)))
+		"%s cannot do an atomic %v of %s", b.CPU(), b.F.Op(v), b.F.TypeString(b.F.AccessType(v)))
 }
 
 // onIntegers loads or stores a vector as one integer.

@@ -61,7 +61,7 @@ func maskedAccess(b *lower.Builder, v ir.Value) ir.Value {
 	id, args, loads := f.Intrinsic(v), f.CallArgs(v), f.Type(v) != ir.Void
 	at := lower.Pick(loads, 0, 1)
 	ptr, mask, data := args[at], args[at+1], args[lower.Pick(loads, 2, 0)]
-	elem, align := f.Elem(f.Type(data)), statedAlign(f, v, at)
+	elem, align := f.Elem(f.Type(data)), f.ArgAlign(v, at)
 	size, lanes := f.SizeOf(elem), b.Lanes(data)
 	scattered, packed := id == ir.MaskedGather || id == ir.MaskedScatter, id == ir.MaskedExpandLoad || id == ir.MaskedCompressStore
 	if !scattered && !packed && int64(f.Bits(elem)) != 8*size {
@@ -77,7 +77,7 @@ func maskedAccess(b *lower.Builder, v ir.Value) ir.Value {
 			if scattered {
 				address, known = b.Member(ptr, i), align
 			} else if !packed {
-				address, known = advance(b, ptr, int64(i)*size), align.At(int64(i)*size)
+				address, known = b.WrappingOffset(ptr, int64(i)*size), align.At(int64(i)*size)
 			}
 			if loads {
 				return b.Load(elem, address, known)
@@ -86,19 +86,11 @@ func maskedAccess(b *lower.Builder, v ir.Value) ir.Value {
 			return ir.NoValue
 		})
 		if packed && i < len(lanes)-1 {
-			ptr = b.Select(enabled, advance(b, ptr, size), ptr)
+			ptr = b.Select(enabled, b.WrappingOffset(ptr, size), ptr)
 		}
 	}
 	if loads {
 		return b.Gather(f.Type(v), lanes)
 	}
 	return ir.NoValue
-}
-
-// advance returns the address some bytes on from ptr, where neither need be within an object.
-func advance(b *lower.Builder, ptr ir.Value, bytes int64) ir.Value {
-	if bytes == 0 {
-		return ptr
-	}
-	return b.GEP(0, ir.I8, ptr, b.F.Int(b.F.IndexType(b.F.Type(ptr)), bytes))
 }

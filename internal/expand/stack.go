@@ -24,7 +24,7 @@ func withoutAtomicity(b *lower.Builder, v ir.Value) ir.Value {
 func updatePlainly(b *lower.Builder, v, ptr ir.Value) ir.Value {
 	f := b.F
 	in := *f.Inst(v)
-	old := b.Load(accessedType(f, v), ptr, in.Align)
+	old := b.Load(f.AccessType(v), ptr, in.Align)
 	if in.Op == ir.AtomicRMW {
 		b.Store(updated(b, in.RMW, old, f.Arg(v, 1)), ptr, in.Align)
 		return old

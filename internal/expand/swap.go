@@ -18,9 +18,10 @@ type cell struct {
 
 func cellOf(b *lower.Builder, v ir.Value, inWord bool) cell {
 	f := b.F
-	c := cell{Builder: b, access: *f.Inst(v), address: f.Pointer(v), part: accessedType(f, v)}
+	c := cell{Builder: b, access: *f.Inst(v), address: f.Pointer(v), part: f.AccessType(v)}
 	c.access.Flags &= ir.Volatile
-	if c.whole = f.IntType(f.Bits(c.part)); !inWord {
+	c.whole = f.IntType(f.Bits(c.part))
+	if !inWord {
 		return c
 	}
 	c.whole, c.shift = ir.I32, f.Zero(ir.I32)
@@ -107,7 +108,8 @@ func swapWithinWord(b *lower.Builder, v ir.Value) ir.Value {
 func bitwiseWithinWord(b *lower.Builder, v ir.Value) ir.Value {
 	c := cellOf(b, v, true)
 	in, operand := c.access, c.place(b.F.Arg(v, 1))
-	if in.Type = c.whole; in.RMW == ir.RMWAnd {
+	in.Type = c.whole
+	if in.RMW == ir.RMWAnd {
 		operand = b.Or(operand, c.others())
 	}
 	return c.get(b.Emit(in, c.address, operand))

@@ -225,15 +225,9 @@ func volatility(f *ir.Func, call ir.Value) ir.Flags {
 	return lower.Pick(f.Arg(call, 3) == ir.True, ir.Volatile, 0)
 }
 
-// statedAlign returns the alignment that a call states for argument i.
-func statedAlign(f *ir.Func, call ir.Value, i int) ir.Align {
-	attr, _ := f.CallAttr(call, ir.ParamSlot(i), ir.AttrAlign)
-	return ir.AlignTo(max(int64(attr.Int), 1))
-}
-
 // knownAlign returns what is known of the alignment of argument i.
 func knownAlign(b *lower.Builder, call ir.Value, i int) ir.Align {
-	return max(statedAlign(b.F, call, i), b.Values.Align(b.F.Arg(call, i)))
+	return max(b.F.ArgAlign(call, i), b.Values.Align(b.F.Arg(call, i)))
 }
 
 // divisor returns the greatest power of two, up to unit, that is known to divide a length.

@@ -64,7 +64,7 @@ func variadicCall(b *lower.Builder, v ir.Value) ir.Value {
 		for i, arg := range args[fixed:] {
 			address, align := b.Offset(slot, f.OffsetOf(t, i)), f.AlignOf(t).At(f.OffsetOf(t, i))
 			if f.CallHasAttr(v, ir.ParamSlot(fixed+i), ir.AttrByVal) {
-				callTransfer(b, ir.MemCpy, address, arg, f.StoreSize(layout[i]), 0, align, statedAlign(f, v, fixed+i))
+				b.Transfer(ir.MemCpy, 0, address, arg, f.StoreSize(layout[i]), align, f.ArgAlign(v, fixed+i))
 			} else {
 				b.Store(arg, address, align)
 			}
@@ -89,9 +89,9 @@ func nextArgument(b *lower.Builder, v ir.Value) ir.Value {
 	list, t := f.Arg(v, 0), f.Type(v)
 	address := b.Load(ir.Ptr, list, ir.NoAlign)
 	if align := f.AlignOf(t).Bytes(); align > 1 {
-		address = b.Apply(ir.PtrMask, advance(b, address, align-1), f.Int(f.IndexType(ir.Ptr), -align))
+		address = b.Apply(ir.PtrMask, b.WrappingOffset(address, align-1), f.Int(f.IndexType(ir.Ptr), -align))
 	}
-	b.Store(advance(b, address, f.SizeOf(t)), list, ir.NoAlign)
+	b.Store(b.WrappingOffset(address, f.SizeOf(t)), list, ir.NoAlign)
 	return b.Load(t, address, ir.NoAlign)
 }
 

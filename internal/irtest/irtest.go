@@ -13,14 +13,8 @@ import (
 // errors. It neither upgrades nor verifies.
 func Parse(t testing.TB, text string) *ir.Module {
 	t.Helper()
-	return ParseInto(t, ir.NewContext(), new(diag.List), text)
-}
-
-// ParseInto is [Parse] for a test that has its own context, or wants later messages to
-// have positions. The text is added to diags as in.ll.
-func ParseInto(t testing.TB, c *ir.Context, diags *diag.List, text string) *ir.Module {
-	t.Helper()
-	m := irtext.Read(c, diags.AddFile("in.ll", []byte(text)), diags, irtext.Options{KeepNames: true})
+	diags := new(diag.List)
+	m := irtext.Read(ir.NewContext(), diags.AddFile("in.ll", []byte(text)), diags, irtext.Options{KeepNames: true})
 	if m != nil {
 		for _, g := range m.Globals() {
 			g.Load()

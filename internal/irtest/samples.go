@@ -53,7 +53,8 @@ func Pieces(module string) (pieces []string) {
 	var defined []string
 	for _, text := range function.FindAllString(module, -1) {
 		name := globalName.FindString(text)
-		if functions[name] = text; strings.HasPrefix(text, "define") {
+		functions[name] = text
+		if strings.HasPrefix(text, "define") {
 			defined = append(defined, name)
 		}
 	}

@@ -83,7 +83,8 @@ func (p *parser) limitAttrs() {
 func (p *parser) attrArgument(a *ir.Attr, word string, pointee ir.Type) {
 	switch {
 	case a.Kind == ir.AttrKeyword:
-		if a.Key = word; p.peek() == '(' {
+		a.Key = word
+		if p.peek() == '(' {
 			a.Text = p.keywordArguments()
 		}
 		return

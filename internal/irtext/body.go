@@ -199,7 +199,8 @@ func (p *parser) instAttachments() (loc ir.MD) {
 			loc = p.node()
 			continue
 		}
-		if p.comma(); p.peek() != '!' {
+		p.comma()
+		if p.peek() != '!' {
 			p.expected("metadata such as !dbg")
 		}
 		if a := p.attachment(); a.Kind == ir.AttachDebug {
@@ -217,7 +218,8 @@ func (p *parser) moreOperands() bool {
 	if p.peek() != ',' {
 		return false
 	}
-	if p.comma(); p.peek() == '!' {
+	p.comma()
+	if p.peek() == '!' {
 		p.at = at
 	}
 	return p.at != at

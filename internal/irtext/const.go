@@ -253,7 +253,8 @@ func (p *parser) dataArray(t ir.Type) ir.Value {
 	size := int(p.c.StoreSize(elem))
 	data := make([]byte, 0, min(want, (len(p.src)-start)/len("i8 0,"))*size+8)
 	for n := 0; p.more(n == 0, ']'); n++ {
-		if p.expectType(elem); !isDigit(p.peek()) && p.peek() != '-' {
+		p.expectType(elem)
+		if !isDigit(p.peek()) && p.peek() != '-' {
 			p.at = start
 			return ir.NoValue
 		}

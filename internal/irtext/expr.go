@@ -58,7 +58,8 @@ func (p *parser) expressionOperands(in *ir.Inst) {
 	}
 	for first := true; first || p.more(false, ')'); first = false {
 		var v ir.Value
-		if p.eatWord("inrange"); !first && isDigit(p.peek()) && (in.Op == ir.ExtractValue || in.Op == ir.InsertValue) {
+		p.eatWord("inrange")
+		if !first && isDigit(p.peek()) && (in.Op == ir.ExtractValue || in.Op == ir.InsertValue) {
 			v = p.memberIndex()
 		} else {
 			v = p.typedConstant()
@@ -127,7 +128,8 @@ func (p *parser) resultType(at int, op ir.Op, args []ir.Value, types []ir.Type) 
 		if c.Kind(t) != ir.VectorKind || op == ir.ShuffleVector && c.Kind(types[2]) != ir.VectorKind {
 			p.fail(at, "use extractvalue for an array or struct", "%v needs vector operands", op)
 		}
-		if t = c.Elem(t); op == ir.ShuffleVector {
+		t = c.Elem(t)
+		if op == ir.ShuffleVector {
 			return c.WithScalar(types[2], t)
 		}
 	case ir.ExtractValue:

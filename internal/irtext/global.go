@@ -30,7 +30,8 @@ func (p *parser) qualifiers() (q qualifiers) {
 		q.dllStorage = p.word()
 	}
 	if p.eatWord("thread_local") {
-		if q.threadLocal = "thread_local"; p.eat('(') {
+		q.threadLocal = "thread_local"
+		if p.eat('(') {
 			q.threadLocal += "(" + p.word() + ")"
 			p.expect(')')
 		}
@@ -265,7 +266,8 @@ func (p *parser) function(defined bool) {
 	if result != ir.Void {
 		p.checkValueType(p.at, result)
 	}
-	if h.at = p.at; p.peek() != '@' {
+	h.at = p.at
+	if p.peek() != '@' {
 		p.expected("the function's name")
 	}
 	h.key = p.name()

@@ -199,7 +199,8 @@ func (p *parser) memoryAccess(in *ir.Inst, atomic bool) {
 	if atomic {
 		p.atomicity(in)
 	}
-	if p.usualAlignment(in); in.Align == ir.NoAlign && p.moreOperands() {
+	p.usualAlignment(in)
+	if in.Align == ir.NoAlign && p.moreOperands() {
 		p.expectWord("align")
 		in.Align = p.alignment()
 	}

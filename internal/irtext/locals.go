@@ -200,7 +200,8 @@ func (p *parser) operand(t ir.Type) {
 		n, end := p.smallNumber(p.at + 1)
 		if next := p.byteAt(end); end > p.at+1 && !isNameByte(next) && n < uint64(len(p.locals.numbered)) {
 			if l := &p.locals.numbered[n]; l.typ == t {
-				if p.at = end; next != ',' {
+				p.at = end
+				if next != ',' {
 					p.moveTo(p.at)
 				}
 				p.args = append(p.args, l.value)

@@ -114,7 +114,8 @@ func (p *parser) metadataName() string {
 	if end == start {
 		p.expected("a name")
 	}
-	if p.moveTo(end); escaped {
+	p.moveTo(end)
+	if escaped {
 		return unescape(p.src[start:end])
 	}
 	return p.src[start:end]

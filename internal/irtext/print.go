@@ -67,16 +67,6 @@ func PrintFunc(f *ir.Func) []byte {
 	return w.buf
 }
 
-// PrintInst returns one instruction as text, without its metadata, for a message. It takes
-// time in proportion to the function.
-func PrintInst(f *ir.Func, v ir.Value) string {
-	w := writer{symbols: newSymbols(f.Module())}
-	w.noteInst(f, v)
-	w.nameLocals(f)
-	w.instruction(v)
-	return string(w.buf)
-}
-
 // writer appends text to a buffer.
 type writer struct {
 	*symbols
@@ -312,7 +302,8 @@ func (w *writer) properties(g *ir.Global, separator string) {
 		w.str(separator + word)
 	}
 	if g.Comdat != nil {
-		if w.str(separator + "comdat"); g.Comdat.Name != g.Name() {
+		w.str(separator + "comdat")
+		if g.Comdat.Name != g.Name() {
 			w.buf = append(appendName(append(w.buf, "($"...), g.Comdat.Name), ')')
 		}
 	}

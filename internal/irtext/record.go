@@ -42,7 +42,8 @@ func (p *parser) debugCall(name string, at int) {
 	r := p.recordOperands(ir.RecordKind(kind), true)
 	p.expect(')')
 	p.funcAttrs()
-	if r.Loc = p.instAttachments(); name == "addr" {
+	r.Loc = p.instAttachments()
+	if name == "addr" {
 		r.Expr = p.c.NewMD(ir.MDNode{Kind: ir.DIExpression, Fields: withDeref(p.c.MDNode(r.Expr).Fields)})
 	}
 }
@@ -59,7 +60,8 @@ func withDeref(ops []ir.MDField) []ir.MDField {
 // recordOperands reads a record up to its source location. In a call, each operand follows the word "metadata".
 func (p *parser) recordOperands(kind ir.RecordKind, inCall bool) *pendingRecord {
 	next := func(separator byte) {
-		if p.expect(separator); inCall {
+		p.expect(separator)
+		if inCall {
 			if p.eatWord("i64") { // the offset that llvm.dbg.value once had, always 0
 				p.signed()
 				p.expect(',')
@@ -73,7 +75,8 @@ func (p *parser) recordOperands(kind ir.RecordKind, inCall bool) *pendingRecord 
 	}
 	r := pendingRecord{before: ir.Value(p.f.NumValues()), first: len(p.recordValues)}
 	r.Kind = kind
-	if next('('); kind == ir.DebugLabel {
+	next('(')
+	if kind == ir.DebugLabel {
 		r.Variable = p.node()
 	} else {
 		r.ArgList = p.recordLocation()
@@ -83,7 +86,8 @@ func (p *parser) recordOperands(kind ir.RecordKind, inCall bool) *pendingRecord 
 	if kind == ir.DebugAssign {
 		r.AssignID = nextNode()
 		next(',')
-		if p.recordLocation(); len(p.recordValues) == r.end {
+		p.recordLocation()
+		if len(p.recordValues) == r.end {
 			p.recordValues = append(p.recordValues, p.c.Poison(ir.Ptr))
 		}
 		r.AddressExpr = nextNode()
@@ -118,7 +122,8 @@ func (p *parser) recordValue() {
 func (p *parser) placeRecords() {
 	records, first := make([]ir.DebugRecord, len(p.records)), 0
 	for i, r := range p.records {
-		if r.Values = p.recordValues[r.first:r.end:r.end]; r.Kind == ir.DebugAssign {
+		r.Values = p.recordValues[r.first:r.end:r.end]
+		if r.Kind == ir.DebugAssign {
 			r.Address = p.recordValues[r.end]
 		}
 		records[i] = r.DebugRecord

@@ -354,7 +354,8 @@ func (s *scanner) skipBrackets() (end int) {
 			depth--
 		}
 		end = s.at + 1
-		if s.skipToken(); depth == 0 {
+		s.skipToken()
+		if depth == 0 {
 			return end
 		}
 	}

@@ -161,7 +161,8 @@ func (l *lowerer) readTogether() (params []ir.Value) {
 			params = append(params, f.Param(i))
 		}
 	}
-	if l.trace(f, params...); l.foreign {
+	l.trace(f, params...)
+	if l.foreign {
 		return nil
 	}
 	return params

@@ -128,11 +128,11 @@ func byValue(g *ir.Global, i int) (ir.Type, ir.Align) {
 	m, attrs := g.Module(), g.AttrsAt(ir.ParamSlot(i))
 	byval, _ := m.FindAttr(attrs, ir.AttrByVal)
 	if stack, ok := m.FindAttr(attrs, ir.AttrAlignStack); ok {
-		return byval.Type, ir.AlignTo(int64(stack.Int))
+		return byval.Type, stack.Align()
 	}
 	align := m.AlignOf(byval.Type)
 	if stated, ok := m.FindAttr(attrs, ir.AttrAlign); ok {
-		align = max(align, ir.AlignTo(int64(stated.Int)))
+		align = max(align, stated.Align())
 	}
 	return byval.Type, align
 }

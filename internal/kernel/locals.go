@@ -30,7 +30,7 @@ func giveAddress(f *ir.Func, i int) bool {
 		from := parts[0]
 		for user := range f.Uses(from.load) {
 			if f.Op(user) == ir.ExtractValue {
-				offset, at := from.offset+memberOffset(f, user), f.Before(user)
+				offset, at := from.offset+f.PathOffset(f.Type(f.Arg(user, 0)), f.Args(user)[1:]), f.Before(user)
 				address := at.Offset(param, offset)
 				f.Rewrite(user, ir.Inst{Op: ir.Load, Type: f.Type(user), Align: align.At(offset)}, address)
 				parts = append(parts, part{user, offset})
@@ -60,16 +60,6 @@ func retype(f *ir.Func, i int, standIn ir.Value) {
 	f.ReplaceUses(param, standIn)
 	f.Edit(param).Type = ir.Ptr
 	f.SetArg(standIn, 0, param)
-}
-
-// memberOffset returns where the member that an extractvalue reads lies in its aggregate.
-func memberOffset(f *ir.Func, extract ir.Value) (offset int64) {
-	t := f.Type(f.Arg(extract, 0))
-	for _, index := range f.Args(extract)[1:] {
-		i, _ := f.IntValue(index)
-		offset, t = offset+f.OffsetOf(t, int(i)), f.Member(t, int(i))
-	}
-	return offset
 }
 
 // dropLocalCopies replaces each local that is a copy of a parameter by the parameter:

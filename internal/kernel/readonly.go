@@ -21,7 +21,8 @@ func markReadOnly(c *pass.Context, f *ir.Func) pass.Changed {
 			continue
 		}
 		if !has(ir.AttrReadOnly) {
-			if t.trace(f, f.Param(i)); t.worst().role >= writes {
+			t.trace(f, f.Param(i))
+			if t.worst().role >= writes {
 				continue
 			}
 		}

@@ -83,7 +83,8 @@ func (l *lowerer) rebase(b *ir.Builder, ptr, slot ir.Value, start int64) ir.Valu
 			continue
 		}
 		for term := range f.GEPTerms(ptr) {
-			if offset += term.Offset; term.Index != ir.NoValue {
+			offset += term.Offset
+			if term.Index != ir.NoValue {
 				slot = b.GEP(0, f.ArrayType(ir.I8, int(term.Scale)), slot, term.Index)
 			}
 		}
@@ -96,10 +97,7 @@ func (l *lowerer) rebase(b *ir.Builder, ptr, slot ir.Value, start int64) ir.Valu
 
 // copyToStack returns a new slot of type t that holds some bytes of an object.
 func copyToStack(b *ir.Builder, o object, bytes span, t ir.Type) ir.Value {
-	f := b.F
 	slot := b.Alloca(t, o.align)
-	call := b.Intrinsic(ir.MemCpy, ir.Void, slot, b.Offset(o.source, bytes.lo), f.Int(ir.I64, bytes.size()), ir.False)
-	aligned := func(a ir.Align) ir.AttrSet { return f.AttrSet(ir.Attr{Kind: ir.AttrAlign, Int: uint64(a.Bytes())}) }
-	f.Edit(call).Attrs = f.AttrList(0, 0, aligned(o.align), aligned(o.sourceAlign.At(bytes.lo)))
+	b.Transfer(ir.MemCpy, 0, slot, b.Offset(o.source, bytes.lo), bytes.size(), o.align, o.sourceAlign.At(bytes.lo))
 	return slot
 }

@@ -117,7 +117,8 @@ func pointerOperands(f *ir.Func, v ir.Value) (first int, args []ir.Value) {
 func (n *inference) solve() {
 	f := n.f
 	for i := range f.NumParams() {
-		if n.where[f.Param(i)] = unknown; f.Type(f.Param(i)) == ir.Ptr && n.fromHost(f.Param(i)) {
+		n.where[f.Param(i)] = unknown
+		if f.Type(f.Param(i)) == ir.Ptr && n.fromHost(f.Param(i)) {
 			n.where[f.Param(i)] = in(nvvm.Global)
 		}
 	}

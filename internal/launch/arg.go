@@ -51,7 +51,8 @@ func ParseArgs(texts []string, dir string) ([]Arg, error) {
 
 func (a *Arg) parse(dir string) (err error) {
 	if path, byValue := strings.CutPrefix(a.Text, "byval:"); byValue || strings.HasSuffix(path, ".npy") {
-		if a.Kind = Buffer; byValue {
+		a.Kind = Buffer
+		if byValue {
 			a.Kind = ByValue
 		}
 		if !filepath.IsAbs(path) {

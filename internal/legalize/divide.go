@@ -74,7 +74,8 @@ func longDivision(b *lower.Builder, v ir.Value) ir.Value {
 	if isSigned(op) {
 		xNegative, yNegative := b.IsNegative(x), b.IsNegative(y)
 		rest, divisor = b.Select(xNegative, b.Neg(x), x), b.Select(yNegative, b.Neg(y), y)
-		if negative = xNegative; op == ir.SDiv {
+		negative = xNegative
+		if op == ir.SDiv {
 			negative = b.Xor(xNegative, yNegative)
 		}
 	}

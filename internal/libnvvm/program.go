@@ -43,7 +43,8 @@ func (p *Program) named(s llptx.Source, name string) llptx.Source {
 	if !bitcode.Is(s.Data) {
 		s.Data = bytes.TrimRight(s.Data, "\x00") // callers often count a C string's terminator
 	}
-	if s.Name = name; name == "" { // numbered, so that a message can tell two apart
+	s.Name = name
+	if name == "" { // numbered, so that a message can tell two apart
 		s.Name = "<unnamed " + strconv.Itoa(1+len(p.inputs)+len(p.libs)) + ">"
 	}
 	return s
@@ -53,7 +54,8 @@ func (p *Program) named(s llptx.Source, name string) llptx.Source {
 // little more than verifying and makes the [Program.Compile] that usually follows free.
 func (p *Program) Verify(options []string) Result {
 	b := p.build(options)
-	if p.log = b.log; b.result == Compilation {
+	p.log = b.log
+	if b.result == Compilation {
 		return InvalidIR
 	}
 	return b.result

@@ -85,7 +85,7 @@ func onlyStore(f *ir.Func, slot ir.Value) ir.Value {
 			return ir.NoValue
 		case f.Op(user) == ir.Store && i == 1 && store == ir.NoValue && f.Type(f.Arg(user, 0)) == t:
 			store = user
-		case f.Op(user) == ir.Load && f.Type(user) == t, id == ir.LifetimeStart, id == ir.LifetimeEnd:
+		case f.Op(user) == ir.Load && f.Type(user) == t, id.IsLifetimeMarker():
 		default:
 			return ir.NoValue
 		}

@@ -60,7 +60,8 @@ func (l *linker) anyDefinition(name string) *ir.Global {
 
 // export reaches g, and shields it from being made internal.
 func (l *linker) export(g *ir.Global) {
-	if g = l.reach(g, nil); l.Internalize || len(l.libraries) > 0 {
+	g = l.reach(g, nil)
+	if l.Internalize || len(l.libraries) > 0 {
 		l.exported[g] = true
 	}
 }

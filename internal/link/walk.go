@@ -56,7 +56,8 @@ func (l *linker) walk() error {
 			l.reachAll(s.names(g), g)
 		}
 		l.queue = l.queue[:0]
-		if l.decodeLazyBodies(wave); l.diags.Failed() {
+		l.decodeLazyBodies(wave)
+		if l.diags.Failed() {
 			break
 		}
 		if err := l.eachBody(wave, l.prepare); err != nil {

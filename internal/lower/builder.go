@@ -123,24 +123,6 @@ func (b *Builder) Convert(x ir.Value, to ir.Type, signed bool) ir.Value {
 	return b.Resize(ir.ZExt, x, to)
 }
 
-// Reinterpret returns the bits of x as another type of the same width.
-func (b *Builder) Reinterpret(x ir.Value, to ir.Type) ir.Value {
-	f := b.F
-	switch {
-	case f.Type(x) == to:
-		return x
-	case f.Kind(f.Scalar(f.Type(x))) == ir.PtrKind:
-		return b.Cast(ir.BitCast, b.Cast(ir.PtrToInt, x, b.addressType(f.Type(x))), to)
-	case f.Kind(f.Scalar(to)) == ir.PtrKind:
-		return b.Cast(ir.IntToPtr, b.Cast(ir.BitCast, x, b.addressType(to)), to)
-	}
-	return b.Cast(ir.BitCast, x, to)
-}
-
-func (b *Builder) addressType(ptr ir.Type) ir.Type {
-	return b.F.WithScalar(ptr, b.F.IntType(b.F.Bits(b.F.Scalar(ptr))))
-}
-
 // AsInt returns the bits of x as one integer.
 func (b *Builder) AsInt(x ir.Value) ir.Value { return b.Reinterpret(x, b.F.IntType(b.Width(x))) }
 

@@ -170,16 +170,6 @@ func (in *Intrinsic) NeedsFor(sm SM, call Constants) Requirement {
 	return needs
 }
 
-// Lookup returns the intrinsic with the given name, or nil. The overloads of
-// one name differ in their types, PTX and requirement, and Lookup returns the
-// first; Of picks the one that fits a declaration.
-func Lookup(name string) *Intrinsic {
-	if row := findRow(name); row >= 0 {
-		return &table[row]
-	}
-	return nil
-}
-
 // findRow returns the index of the first row for name, or -1.
 func findRow(name string) int {
 	if !strings.HasPrefix(name, Prefix) {

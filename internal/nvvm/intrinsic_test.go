@@ -9,9 +9,17 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
+// firstOverload returns the first row for a name, or nil.
+func firstOverload(name string) *Intrinsic {
+	if row := findRow(name); row >= 0 {
+		return &table[row]
+	}
+	return nil
+}
+
 func lookup(t testing.TB, name string) *Intrinsic {
 	t.Helper()
-	in := Lookup(Prefix + name)
+	in := firstOverload(Prefix + name)
 	if in == nil {
 		t.Fatalf("no intrinsic %s", name)
 	}
@@ -29,12 +37,12 @@ func TestLookup(t *testing.T) {
 		"internal.addrspace.wrap.p101.p0":    "internal.addrspace.wrap",
 	} {
 		if got := lookup(t, name).Name; got != Prefix+want {
-			t.Errorf("Lookup(%s) = %s, want %s", name, got, want)
+			t.Errorf("firstOverload(%s) = %s, want %s", name, got, want)
 		}
 	}
 	for _, name := range []string{"", "llvm.fabs.f32", Prefix, Prefix + "i32", Prefix + "prmt.i32", Prefix + "fabs.f", Prefix + "fabs.", Prefix + "zz"} {
-		if in := Lookup(name); in != nil {
-			t.Errorf("Lookup(%q) = %s, want nil", name, in.Name)
+		if in := firstOverload(name); in != nil {
+			t.Errorf("firstOverload(%q) = %s, want nil", name, in.Name)
 		}
 	}
 }
@@ -193,6 +201,6 @@ func TestEffectsAreConsistent(t *testing.T) {
 
 func BenchmarkLookup(b *testing.B) {
 	for b.Loop() {
-		Lookup("llvm.nvvm.ldmatrix.sync.aligned.m8n8.x4.b16.p3")
+		firstOverload("llvm.nvvm.ldmatrix.sync.aligned.m8n8.x4.b16.p3")
 	}
 }

@@ -69,7 +69,8 @@ func reduceWith(foldState pass.Pass) func(*pass.Context, *ir.Func) {
 	return func(c *pass.Context, f *ir.Func) {
 		s := schedule{Context: c, f: f, stale: true}
 		for range maxStateRounds {
-			if s.settle(); !s.run(openmp.Locals, foldState) {
+			s.settle()
+			if !s.run(openmp.Locals, foldState) {
 				break
 			}
 		}
@@ -125,7 +126,8 @@ func (s *schedule) finish() {
 	s.flattenLoops()
 	if s.OptLevel > 1 && s.run(memory.Pass) {
 		// An iterator that holds an array keeps its counter beside it, and only now is that a phi.
-		if s.run(sroa.Pass); s.hasLocals() && s.hasLoops() {
+		s.run(sroa.Pass)
+		if s.hasLocals() && s.hasLoops() {
 			s.settle()
 			s.flattenLoops()
 		}
@@ -137,7 +139,8 @@ func (s *schedule) finish() {
 
 func (s *schedule) flattenLoops() {
 	for round := 0; round < maxUnrollRounds && s.OptLevel > 1 && s.hasLoops(); round++ {
-		if s.run(loop.Optimise); !s.run(loop.UnrollFull) {
+		s.run(loop.Optimise)
+		if !s.run(loop.UnrollFull) {
 			break
 		}
 		s.settle()

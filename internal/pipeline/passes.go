@@ -6,11 +6,13 @@ import (
 	"github.com/llptx/llptx/internal/expand"
 	"github.com/llptx/llptx/internal/kernel"
 	"github.com/llptx/llptx/internal/legalize"
+	"github.com/llptx/llptx/internal/opt"
 	"github.com/llptx/llptx/internal/opt/address"
 	"github.com/llptx/llptx/internal/opt/cfg"
 	"github.com/llptx/llptx/internal/opt/ipo"
 	"github.com/llptx/llptx/internal/opt/loop"
 	"github.com/llptx/llptx/internal/opt/memory"
+	"github.com/llptx/llptx/internal/opt/openmp"
 	"github.com/llptx/llptx/internal/opt/simplify"
 	"github.com/llptx/llptx/internal/opt/sroa"
 	"github.com/llptx/llptx/internal/opt/vectorize"
@@ -19,6 +21,7 @@ import (
 
 // named is the passes that can be run by name.
 func named() []pass.Pass {
+	var runtimeState openmp.State
 	return []pass.Pass{
 		cfg.Simplify,
 		ipo.ConstantArgs(0),
@@ -45,6 +48,12 @@ func named() []pass.Pass {
 		loop.Optimise,
 		loop.Unroll,
 		loop.UnrollFull,
+		openmp.Barriers,
+		openmp.Locals,
+		openmp.Regions,
+		runtimeState.Fold(),
+		runtimeState.Survey(),
+		opt.Late,
 		simplify.DeadCode,
 		simplify.Narrow,
 		simplify.Pass,

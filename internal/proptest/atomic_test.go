@@ -56,7 +56,8 @@ func TestAtomics(t *testing.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "values"), 0))
 		values := make([]lane, cells+threads)
 		for i := range values {
-			if values[i] = s.edge(random); s.isFloat() {
+			values[i] = s.edge(random)
+			if s.isFloat() {
 				values[i] = s.round(float64(2*random.IntN(400)-399) / 8)
 			}
 		}

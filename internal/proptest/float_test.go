@@ -195,7 +195,8 @@ func floatClass(p *program) {
 			class = 0
 		case !x.isNaN():
 			bounds := []uint64{1, 1 << s.fraction, s.infinity(), math.MaxUint64}
-			if class = 6 + slices.IndexFunc(bounds, func(bound uint64) bool { return size < bound }); x.negative() {
+			class = 6 + slices.IndexFunc(bounds, func(bound uint64) bool { return size < bound })
+			if x.negative() {
 				class = 11 - class
 			}
 		}

@@ -178,7 +178,8 @@ func (r *routine) condition() (string, func(*frame) bool) {
 func (r *routine) either(name, ifTrue, ifFalse string, holds func(*frame) bool) action {
 	r.records = slices.Concat(r.records, []string{name, name})
 	return func(f *frame) {
-		if f.records[name] = f.records[ifFalse]; holds(f) {
+		f.records[name] = f.records[ifFalse]
+		if holds(f) {
 			f.records[name] = f.records[ifTrue]
 		}
 	}

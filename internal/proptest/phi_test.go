@@ -57,7 +57,8 @@ func walk(rooms []room, thread uint32) uint32 {
 	at, values := 0, [mazeVariables + 2]uint32{thread, 1, 2, 3, 0, 77}
 	for fuel := mazeFuel; ; fuel-- {
 		r := &rooms[at]
-		if values[mazeVariables] = 3*values[r.x] + values[r.y]; fuel == 0 {
+		values[mazeVariables] = 3*values[r.x] + values[r.y]
+		if fuel == 0 {
 			return values[r.x] ^ values[mazeVariables]<<8
 		}
 		d, old := r.doors[(thread^values[mazeVariables])>>1&1], values

@@ -124,7 +124,8 @@ func (p *program) variable(s shape) *node {
 func (p *program) edges(s shape) []lane {
 	lanes := make([]lane, s.count())
 	for i := range lanes {
-		if lanes[i] = s.edge(p.random); !s.isFloat() && len(p.numbers) > 0 && p.random.IntN(2) == 0 {
+		lanes[i] = s.edge(p.random)
+		if !s.isFloat() && len(p.numbers) > 0 && p.random.IntN(2) == 0 {
 			lanes[i] = p.relative(s.scalar)
 		}
 	}
@@ -153,7 +154,8 @@ func (p *program) remember(s shape, l lane) *node {
 func (p *program) randomConstant(s shape) *node {
 	lanes := p.edges(s)
 	if n := pick(p.t, -1, 0, 1, 2); rarely(p.t, 4) {
-		if lanes[0] = s.int(n); s.isFloat() {
+		lanes[0] = s.int(n)
+		if s.isFloat() {
 			lanes[0] = s.round(float64(n) * pick(p.t, 1, -0.25))
 		}
 	}

@@ -35,7 +35,8 @@ func below(t *rapid.T, n int) int {
 	return rapid.Custom(func(t *rapid.T) int {
 		i := 0
 		for range 12 {
-			if i *= 2; rapid.Bool().Draw(t, "") {
+			i *= 2
+			if rapid.Bool().Draw(t, "") {
 				i++
 			}
 		}

@@ -137,7 +137,8 @@ func (s scalar) round(x float64) lane {
 		_, exponent := math.Frexp(size)
 		exponent = max(exponent-1, 1-s.bias())
 		significand := math.RoundToEven(math.Ldexp(size, s.fraction-exponent))
-		if bits = s.infinity(); !math.IsInf(size, 0) && exponent <= s.bias() {
+		bits = s.infinity()
+		if !math.IsInf(size, 0) && exponent <= s.bias() {
 			bits = uint64(exponent+s.bias()-1)<<s.fraction + uint64(significand)
 		}
 	}

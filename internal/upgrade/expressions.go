@@ -27,7 +27,8 @@ func Expressions(f *ir.Func) {
 			if !e.isRetired(f, arg) {
 				continue
 			}
-			if e.before = v; f.Op(v) == ir.Phi {
+			e.before = v
+			if f.Op(v) == ir.Phi {
 				e.before = f.Last(f.Targets(v)[i])
 			}
 			e.Builder = f.Before(e.before)

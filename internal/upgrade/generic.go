@@ -11,7 +11,7 @@ func (o form) genericRecipe(id ir.Intrinsic) recipe {
 	n := len(o.params)
 	r := recipe{id: id, result: o.result, declaredEarly: true}
 	switch {
-	case (id == ir.LifetimeStart || id == ir.LifetimeEnd) && n == 2 && o.result == ir.Void:
+	case id.IsLifetimeMarker() && n == 2 && o.result == ir.Void:
 		r.operands, r.expand = o.argsExcept(0), markLifetime
 		r.declaredEarly = false
 	case (id == ir.Ctlz || id == ir.Cttz) && n == 1:
@@ -90,6 +90,6 @@ func accessMasked(s *site) ir.Value {
 func (s *site) alignParam(call ir.Value, i int, align ir.Align) {
 	if f, slot := s.F, ir.ParamSlot(i); align != ir.NoAlign {
 		in := f.Edit(call)
-		in.Attrs = f.WithAttrsAt(in.Attrs, slot, f.AddAttrs(f.AttrsAt(in.Attrs, slot), ir.Attr{Kind: ir.AttrAlign, Int: uint64(align.Bytes())}))
+		in.Attrs = f.WithAttrsAt(in.Attrs, slot, f.AddAttrs(f.AttrsAt(in.Attrs, slot), ir.AlignAttr(align)))
 	}
 }

@@ -47,7 +47,7 @@ func mirrorDeclaration(g *ir.Global, fromBitcode bool) *ir.Global {
 	if !ok {
 		return m.Global(g.Addr())
 	}
-	if r.id == ir.LifetimeStart || r.id == ir.LifetimeEnd {
+	if r.id.IsLifetimeMarker() {
 		// LLVM 22 also declares a marker that is overloaded on the old size, and never calls it.
 		size := m.ParamTypes(g.ValueType)[:1]
 		m.Declare(overload(m.Context, r.id.String(), size[0]), m.FuncType(ir.Void, size, false))

@@ -78,7 +78,7 @@ func TestConversionsAndFunctions(t *testing.T) {
 }
 
 func TestControlFlowAndMemory(t *testing.T) {
-	check(t, []int32{16, 16 * 31, 496, 30, 5}, func(k *build.Kernel, out build.Array[int32]) {
+	check(t, []int32{16, 16 * 31, 496, 30, 5, -30}, func(k *build.Kernel, out build.Array[int32]) {
 		lane, shared, local := k.ThreadIndex(build.X), build.DynamicShared[int32](k), build.Local[int32](k, 4)
 		sum := build.NewVar(k, lane)
 		k.For(k.Int(0), k.Int(5), k.Int(1), func(i build.Value[int32]) {
@@ -94,6 +94,7 @@ func TestControlFlowAndMemory(t *testing.T) {
 			k.Return()
 		})
 		out.AtomicMax(k.Int(3), lane)
+		out.AtomicMin(k.Int(5), lane.Neg())
 	})
 }
 

@@ -42,7 +42,8 @@ func (m *Module) Finish() (*ir.Module, error) {
 	if m.finished {
 		return nil, errors.New("build: the module has been finished already")
 	}
-	if m.finished = true; m.mistake != nil {
+	m.finished = true
+	if m.mistake != nil {
 		return nil, m.mistake
 	}
 	var cloner ir.Cloner

@@ -28,7 +28,8 @@ func (b *bench) profile(sources []string, path string) error {
 			err = errors.Join(err, failure)
 			return form
 		}
-		if all[i] = (forms{read("raw.ll"), read("raw.bc"), read("opt.ll")}); err != nil {
+		all[i] = (forms{read("raw.ll"), read("raw.bc"), read("opt.ll")})
+		if err != nil {
 			return err
 		}
 	}

@@ -84,7 +84,8 @@ func main() {
 			}
 		}
 	}
-	if fmt.Printf("%d passed, %d failed\n", passed, failed); failed > 0 {
+	fmt.Printf("%d passed, %d failed\n", passed, failed)
+	if failed > 0 {
 		os.Exit(1)
 	}
 }

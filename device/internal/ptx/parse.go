@@ -186,7 +186,8 @@ func (p *parser) tuning(k *device.Kernel) {
 func (p *parser) dim() device.Dim {
 	var d [3]uint32
 	for i := range d {
-		if d[i] = uint32(p.count(1<<32 - 1)); !p.accept(",") {
+		d[i] = uint32(p.count(1<<32 - 1))
+		if !p.accept(",") {
 			break
 		}
 	}

@@ -26,7 +26,8 @@ func (p *parser) attribute() bool {
 	}
 	p.expect("(")
 	for p.kind == directive || p.text == "," {
-		if p.next(); p.text == "(" {
+		p.next()
+		if p.text == "(" {
 			p.skipPast(")")
 		}
 	}

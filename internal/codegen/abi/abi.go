@@ -103,7 +103,8 @@ func place(c *ir.Context, t ir.Type, attrs ir.AttrSet, kernel bool) Param {
 	}
 	kind := c.Kind(t)
 	if isScalar := kind == ir.IntKind || kind == ir.PtrKind || t == ir.Float || t == ir.Double; isScalar && !p.ByVal && c.Bits(t) <= 64 {
-		if p.Size = 4; kernel {
+		p.Size = 4
+		if kernel {
 			p.Size = 1
 		}
 		for p.Size < c.StoreSize(t) {
@@ -127,7 +128,7 @@ func place(c *ir.Context, t ir.Type, attrs ir.AttrSet, kernel bool) Param {
 
 func alignAttr(c *ir.Context, attrs ir.AttrSet, kind ir.AttrKind) ir.Align {
 	if a, ok := c.FindAttr(attrs, kind); ok {
-		return ir.AlignTo(int64(a.Int))
+		return a.Align()
 	}
 	return ir.NoAlign
 }
@@ -148,7 +149,8 @@ func (s *Signature) Adopt(callee *ir.Global, declared *Signature) bool {
 }
 
 func (p *Param) adopt(declared *Param) {
-	if p.Align = declared.Align; p.Type == declared.Type && (declared.SignExt || declared.ZeroExt) {
+	p.Align = declared.Align
+	if p.Type == declared.Type && (declared.SignExt || declared.ZeroExt) {
 		p.SignExt, p.ZeroExt = declared.SignExt, declared.ZeroExt
 	}
 }

@@ -18,7 +18,8 @@ func (l *layout) place(e *entry) {
 	for i := range e.fields {
 		f := &e.fields[i]
 		shape = append(binary.AppendUvarint(shape, uint64(f.attribute)), byte(f.form))
-		if l.size += len(f.head) + len(f.tail); f.symbol != "" {
+		l.size += len(f.head) + len(f.tail)
+		if f.symbol != "" {
 			l.size += f.symbolSize()
 		} else if f.target != nil {
 			l.size += 4
@@ -100,7 +101,8 @@ func (s *section) entry(e *entry) {
 	s.bytes(binary.AppendUvarint(nil, uint64(e.abbreviation)))
 	for i := range e.fields {
 		f := &e.fields[i]
-		if s.bytes(f.head); f.symbol != "" {
+		s.bytes(f.head)
+		if f.symbol != "" {
 			s.word(f.symbolSize(), f.symbol)
 		} else if f.target != nil {
 			s.word(4, strconv.Itoa(f.target.offset))

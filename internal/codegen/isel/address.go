@@ -54,7 +54,8 @@ func (s *selector) addressIn(space ir.AddrSpace, o ptx.Operand) address {
 }
 
 func (s *selector) putAddress(d *ptx.Draft, a address, offset int64) {
-	if d.Put("["); a.name != 0 {
+	d.Put("[")
+	if a.name != 0 {
 		d.Text = s.names[a.name].AppendTo(d.Text)
 	} else {
 		d.Use(a.base, ptx.B64)
@@ -172,7 +173,8 @@ func (s *selector) elementPointer(v ir.Value, t ir.Type, base ir.Value) []ptx.Op
 		out[i] = from[i%len(from)]
 	}
 	for term := range s.f.GEPTerms(v) {
-		if offset += term.Offset; term.Index == ir.NoValue {
+		offset += term.Offset
+		if term.Index == ir.NoValue {
 			continue
 		}
 		indices, indexShape := s.of(term.Index), s.shapeOf(term.Index)

@@ -256,7 +256,8 @@ func (s *selector) putOperand(o *asmOperand, modifier string) {
 	case o.kind == asmOutput:
 		b.Def(o.Operand)
 	case o.address.name != 0:
-		if b.Text = s.names[o.address.name].AppendTo(b.Text); o.address.offset != 0 {
+		b.Text = s.names[o.address.name].AppendTo(b.Text)
+		if o.address.offset != 0 {
 			b.Put("+")
 			b.PutInt(o.address.offset)
 		}

@@ -124,7 +124,8 @@ func (s *selector) extend(o ptx.Operand, size int, signed bool, class ptx.Class)
 	case size == 8 || size == 16:
 		return s.extendBytes(o, size, signed)
 	}
-	if o = s.fit(o, class); !signed {
+	o = s.fit(o, class)
+	if !signed {
 		return s.bitwise(and, o, ptx.Imm(class, 1<<size-1))
 	}
 	return s.shiftRight(s.shiftLeft(o, spare), spare, true)

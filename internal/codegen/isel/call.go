@@ -100,7 +100,8 @@ func (s *selector) emitCall(direct *symbol.Symbol, target ptx.Operand, result ab
 			b.Text, separator = name.AppendTo(append(b.Text, separator...)), ", "
 		}
 	}
-	if b.Put(")"); direct == nil {
+	b.Put(")")
+	if direct == nil {
 		b.Text = prototype.AppendTo(append(b.Text, ", "...))
 	}
 	b.Put(";")

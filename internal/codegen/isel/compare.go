@@ -111,7 +111,8 @@ func (s *selector) pick(condition ptx.Operand, t ptx.Type, x, y ptx.Operand) ptx
 	if x.IsImm() != y.IsImm() && x.Class != y.Class { // a literal suits either class
 		class = [...]ptx.Class{x.Class, y.Class}[btoi(x.IsImm())]
 	}
-	if x, y = s.fit(x, class), s.fit(y, class); t != ptx.F32 && t != ptx.F64 {
+	x, y = s.fit(x, class), s.fit(y, class)
+	if t != ptx.F32 && t != ptx.F64 {
 		t = class.Untyped()
 	}
 	return s.bounded(s.b.Op("selp", t, x, y, condition), max(s.provenWidth(x, false), s.provenWidth(y, false)), false)

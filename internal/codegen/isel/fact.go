@@ -101,7 +101,8 @@ func (fs *facts) bounded(o ptx.Operand, n int, signed bool) ptx.Operand {
 		return o
 	}
 	shared := &fs.boundOnly[btoi(signed)][n]
-	if fs.note(o, fact{}.within(n, signed)); *shared != 0 {
+	fs.note(o, fact{}.within(n, signed))
+	if *shared != 0 {
 		fs.known = fs.known[:len(fs.known)-1]
 	} else {
 		*shared = fs.factOf[o.Reg]

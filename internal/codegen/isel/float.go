@@ -76,7 +76,8 @@ func (s *selector) eachFloat(name string, t ir.Type, has support, args []ir.Valu
 	paired := sh.lanes%2 == 0 && (f.typ >= ptx.F16 || f.original == ptx.F32 && s.Meets(*has.floatPairs))
 	var lanes [len(operands{})][]ptx.Operand
 	for i, arg := range args {
-		if lanes[i] = s.of(arg); paired {
+		lanes[i] = s.of(arg)
+		if paired {
 			lanes[i] = s.regroup(lanes[i], sh, sh.class+1)
 		}
 	}
@@ -89,7 +90,8 @@ func (s *selector) eachFloat(name string, t ir.Type, has support, args []ir.Valu
 		for j := range args {
 			x[j] = s.promote(lanes[j][i], f)
 		}
-		if out[i] = op(f, x); f.typ != f.original {
+		out[i] = op(f, x)
+		if f.typ != f.original {
 			out[i] = s.narrowFloat(out[i], f.original)
 		}
 	}

@@ -89,9 +89,10 @@ func (s *selector) beginBlock(label ptx.Label, block ir.Block) {
 	rolled := false
 	for _, pred := range s.c.Dominators(s.f).Preds(block) {
 		s.preds = append(s.preds, s.blocks[pred].label)
-		rolled = rolled || s.blocks[pred].label >= label && s.forbidsUnrolling(s.f.Last(pred))
+		rolled = rolled || s.blocks[pred].label >= label && s.f.LoopHints(s.f.Last(pred)).Disable
 	}
-	if s.b.Begin(label, s.preds); rolled {
+	s.b.Begin(label, s.preds)
+	if rolled {
 		s.b.Statement(`.pragma "nounroll";`)
 	}
 	if len(s.preds) == 1 {
@@ -114,22 +115,6 @@ func (s *selector) inheritLiterals(block, pred ir.Block) {
 			s.b.Hold(o)
 		}
 	}
-}
-
-// forbidsUnrolling reports whether the metadata on a back edge asks for the loop to be left as it is.
-func (s *selector) forbidsUnrolling(branch ir.Value) bool {
-	f := s.f
-	for _, hint := range f.MDNode(f.Attached(branch).Find(ir.AttachLoop)).Fields {
-		switch f.MDText(f.MDOperand(hint.Ref, 0)) {
-		case "llvm.loop.unroll.disable":
-			return true
-		case "llvm.loop.unroll.count":
-			if count, _ := f.UintValue(f.MDValue(f.MDOperand(hint.Ref, 1))); count == 1 {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // feedPhis writes the values that a block passes on. Each goes to a register that only its phi

@@ -34,7 +34,7 @@ type marker struct {
 
 func (s *selector) addMarker(call ir.Value) {
 	f, id := s.f, s.f.Intrinsic(call)
-	if id != ir.LifetimeStart && id != ir.LifetimeEnd {
+	if !id.IsLifetimeMarker() {
 		return
 	}
 	ptr := f.Arg(call, 0)
@@ -105,7 +105,8 @@ func (s *selector) carryLiveSlots() (again bool) {
 		s.live = append(s.live[:0], s.liveIn[label*s.words:][:s.words]...)
 		for ; len(markers) > 0 && markers[0].block == block; markers = markers[1:] {
 			m := markers[0]
-			if s.live[m.slot/64] &^= 1 << (m.slot % 64); m.starts {
+			s.live[m.slot/64] &^= 1 << (m.slot % 64)
+			if m.starts {
 				include(s.liveAt[m.slot*s.words:], s.live)
 				s.live[m.slot/64] |= 1 << (m.slot % 64)
 			}

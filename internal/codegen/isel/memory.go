@@ -73,7 +73,8 @@ func (s *selector) store(in *ir.Inst, value, ptr ir.Value) {
 func (s *selector) accessOf(in *ir.Inst, ptr ir.Value) access {
 	a := access{address: s.addressOf(ptr), align: in.Align}
 	if in.Flags.Has(ir.Volatile) || in.Order != ir.NotAtomic {
-		if a.traits = ptx.Kept; isSharable(a.space) {
+		a.traits = ptx.Kept
+		if isSharable(a.space) {
 			a.order = ".volatile"
 		}
 	}
@@ -197,7 +198,8 @@ func (s *selector) emitStore(a *access, chunks []chunk) {
 	b, t, defined := &s.b, ptx.UntypedOf(8*chunks[0].size), a.traits == ptx.Kept
 	for i := range chunks {
 		c := &chunks[i]
-		if defined = defined || !c.Undef; c.IsImm() {
+		defined = defined || !c.Undef
+		if c.IsImm() {
 			c.Operand = s.extend(c.Operand, 8*c.size, true, c.Class)
 		}
 		if len(chunks) > 1 && c.size < 4 { // ptxas takes literals in a vector for 32 bits or more

@@ -57,7 +57,8 @@ func (s *selector) receive(name abi.Name, p *abi.Param, v ir.Value) []ptx.Operan
 func (s *selector) receiveByVal(v ir.Value, p *abi.Param, name abi.Name) ptx.Operand {
 	o := s.symbolAddress(name, nvvm.Local)
 	known := fact{origin: fromOffset, name: s.fact(o).name, space: nvvm.Param, inParam: true}
-	if s.note(o, fact{}); s.isOnlyRead(v, p.Size) {
+	s.note(o, fact{})
+	if s.isOnlyRead(v, p.Size) {
 		s.note(o, known)
 	} else if p.PointeeAlign > p.Align {
 		s.fail("a byval parameter is aligned to %d bytes, but PTX allows %d", p.PointeeAlign.Bytes(), p.Align.Bytes()).Help("pass a pointer instead")

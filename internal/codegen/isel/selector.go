@@ -83,7 +83,8 @@ func Function(c *pass.Context, f *ir.Func, symbols *symbol.Table) Result {
 		s.b.Loc = ir.NoMD
 		s.beginBlock(ptx.Label(label), block)
 		for v := f.First(block); v != ir.NoValue; v = f.Next(v) {
-			if s.inst = v; s.result.Debug.Level == debug.Full {
+			s.inst = v
+			if s.result.Debug.Level == debug.Full {
 				s.watchRecords(v)
 			}
 			s.b.Loc = f.Inst(v).Loc
@@ -94,7 +95,8 @@ func Function(c *pass.Context, f *ir.Func, symbols *symbol.Table) Result {
 			}
 		}
 	}
-	if s.result.Text = s.print(); s.result.Debug.Level != debug.None {
+	s.result.Text = s.print()
+	if s.result.Debug.Level != debug.None {
 		s.noteDebugInfo()
 	}
 	return s.result

@@ -127,7 +127,8 @@ func (s *selector) jumpThroughTable(d *decision, ranges []caseRange) {
 	separator, entry := ": .branchtargets ", int64(0)
 	for _, r := range ranges {
 		for ; entry <= r.high-low; entry++ {
-			if b.Put(separator); entry < r.low-low {
+			b.Put(separator)
+			if entry < r.low-low {
 				b.PutLabel(d.otherwise)
 			} else {
 				b.PutLabel(r.to)

@@ -132,7 +132,8 @@ func (s *selector) filled(t ir.Type, o ptx.Operand) []ptx.Operand {
 func (s *selector) freeze(x []ptx.Operand) []ptx.Operand {
 	out := s.tuple(len(x))
 	for i, o := range x {
-		if o.Undef = false; s.fact(o).promised {
+		o.Undef = false
+		if s.fact(o).promised {
 			o = s.b.Clone(o)
 		}
 		out[i] = o

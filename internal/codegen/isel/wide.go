@@ -75,7 +75,8 @@ func (s *selector) wideMultiply(out, x, y []ptx.Operand) {
 		}
 		accumulate(out[i:], row[i:])
 		for j := i + 1; j <= top; j++ {
-			if row[j] = zero; s.provenWidth(x[j-i-1], false)+s.provenWidth(factor, false) > 64 {
+			row[j] = zero
+			if s.provenWidth(x[j-i-1], false)+s.provenWidth(factor, false) > 64 {
 				row[j] = s.b.Op("mul.hi", ptx.U64, x[j-i-1], factor)
 			}
 		}

@@ -295,7 +295,8 @@ func (b *Body) Split(whole Operand) [2]Operand {
 
 // Copy adds a move, which goes away if its two registers can be one.
 func (b *Body) Copy(to, from Operand) {
-	if b.putMove(to, from); from.IsImm() {
+	b.putMove(to, from)
+	if from.IsImm() {
 		b.End(Pure)
 	} else {
 		b.End(isCopy)

@@ -152,7 +152,8 @@ func (c *coalescer) addOccurrence(r ref, i int, label Label) {
 	}
 	if traits&isCopy != 0 {
 		to, from := c.refsOf(i)[0].reg, c.refsOf(i)[1].reg
-		if o.value = to; !c.regs[from].merging {
+		o.value = to
+		if !c.regs[from].merging {
 			o.value = c.webOf(from).value
 		}
 	}

@@ -20,7 +20,8 @@ const noReturnPTX nvvm.Version = 64
 
 // AppendPrototype appends the declaration of a function, less its semicolon. For an alias, function is its target.
 func (t *Table) AppendPrototype(dst []byte, s *Symbol, function *ir.Global, signature *abi.Signature, target nvvm.Target) []byte {
-	if dst = append(dst, s.Linkage()...); signature.Kernel {
+	dst = append(dst, s.Linkage()...)
+	if signature.Kernel {
 		dst = append(dst, ".entry "...)
 	} else {
 		dst = append(dst, ".func "...)

@@ -150,7 +150,8 @@ func (m *imager) apply(v ir.Value) address {
 	case ir.GEP:
 		a := m.whole(args[0])
 		for term := range m.IndexTerms(m.Inst(v).Elem, args[1:]) {
-			if a.offset += term.Offset; term.Index != ir.NoValue {
+			a.offset += term.Offset
+			if term.Index != ir.NoValue {
 				a = m.sum(a, m.whole(term.Index), term.Scale)
 			}
 		}

@@ -41,7 +41,8 @@ func (t *Table) NewVariable(s *Symbol, diags *diag.List) Variable {
 	}
 	if g.Init != ir.NoValue && s.Opaque == "" {
 		m := imager{Context: c, table: t}
-		if m.put(0, g.Init); m.err != nil {
+		m.put(0, g.Init)
+		if m.err != nil {
 			diags.Errorf(g.Pos, "the initial value of @%s cannot be written: %v", g.Name(), m.err).
 				Help("store the value from a kernel instead")
 		}
@@ -64,7 +65,8 @@ func (v *Variable) chooseWord(c *ir.Context) {
 	if len(v.relocations) == 0 {
 		return
 	}
-	if v.word = 8; v.size%8 != 0 || slices.ContainsFunc(v.relocations, func(r relocation) bool { return r.at%8 != 0 || r.bytes != 8 }) {
+	v.word = 8
+	if v.size%8 != 0 || slices.ContainsFunc(v.relocations, func(r relocation) bool { return r.at%8 != 0 || r.bytes != 8 }) {
 		v.word = 1
 	}
 	v.align = max(v.align, ir.AlignTo(v.word))

@@ -39,7 +39,8 @@ func (s *splitter) open(gep ir.Value) (inside, outside int64, ok bool) {
 	s.terms, s.left, s.width = s.terms[:0], maxOpened, f.Bits(offsetType(f, f.Type(gep)))
 	s.outlives = false
 	for term := range f.GEPTerms(gep) {
-		if outside += term.Offset; term.Index == ir.NoValue || term.Scale == 0 {
+		outside += term.Offset
+		if term.Index == ir.NoValue || term.Scale == 0 {
 			continue
 		}
 		if f.Bits(f.Type(term.Index)) > 64 || term.Scale > maxScale {

@@ -83,7 +83,8 @@ func simplifyFlow(c *pass.Context, f *ir.Func) pass.Changed {
 // visit makes one change at b, if it can.
 func (s *simplifier) visit(b ir.Block) bool {
 	f := s.f
-	if s.Charge(stepsPerVisit); b != f.Entry() && !f.HasPreds(b) {
+	s.Charge(stepsPerVisit)
+	if b != f.Entry() && !f.HasPreds(b) {
 		s.removeBlock(b)
 		return true
 	}

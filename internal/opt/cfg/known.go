@@ -59,7 +59,8 @@ func (s *simplifier) known(q question, on edge) ir.Value {
 // implied answers q given the truth of a condition.
 func (s *simplifier) implied(q question, fact ir.Value, holds bool, depth int) ir.Value {
 	f := s.f
-	if s.Charge(2); fact == q.value {
+	s.Charge(2)
+	if fact == q.value {
 		return ir.Bool(holds)
 	}
 	if depth == 0 {

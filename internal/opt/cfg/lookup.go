@@ -23,7 +23,8 @@ func (s *simplifier) switchToValues(b ir.Block) bool {
 	least, consecutive := caseRun(f, branch)
 	selects := 0
 	for phi := range f.Phis(join) {
-		if s.Charge(len(f.Args(branch)) * len(f.Args(phi)) / 8); s.Exhausted() {
+		s.Charge(len(f.Args(branch)) * len(f.Args(phi)) / 8)
+		if s.Exhausted() {
 			return false
 		}
 		if _, _, linear := s.linearResult(b, phi); !consecutive || !linear && s.entryWidth(b, phi) == 0 {
@@ -57,7 +58,8 @@ func (s *simplifier) pastEmptyArm(b, succ ir.Block) ir.Block {
 		return succ
 	}
 	for pred := range f.Preds(succ) {
-		if s.Charge(1); pred != b {
+		s.Charge(1)
+		if pred != b {
 			return succ
 		}
 	}

@@ -116,7 +116,8 @@ func (m *machine) execute(v ir.Value) (err error) {
 	case op == ir.Load || op == ir.Store:
 		result, err = m.access(v)
 	case op == ir.Call && f.Intrinsic(v) == ir.NotIntrinsic:
-		if m.trace = append(m.trace, m.read(args[0])); m.read(args[0]).poison {
+		m.trace = append(m.trace, m.read(args[0]))
+		if m.read(args[0]).poison {
 			err = errUndefined
 		}
 	case op == ir.Freeze:

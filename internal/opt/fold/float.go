@@ -123,7 +123,8 @@ func (fd Folder) floatToInt(a float64, to ir.Type, signed bool) (ir.Value, bool)
 	}
 	n, _ := big.NewFloat(a).Int(nil)
 	if n == nil {
-		if n = powerOfTwo(fd.Bits(to)); a < 0 {
+		n = powerOfTwo(fd.Bits(to))
+		if a < 0 {
 			n.Neg(n)
 		}
 	}

@@ -122,7 +122,8 @@ func (fd Folder) eachLane(t ir.Type, args []ir.Value, fold func(ir.Type, []ir.Va
 	lane := make([]ir.Value, len(args))
 	return build(fd.Context, t, func(i int) ir.Value {
 		for j, arg := range args {
-			if lane[j] = arg; fd.Kind(fd.Type(arg)) == ir.VectorKind {
+			lane[j] = arg
+			if fd.Kind(fd.Type(arg)) == ir.VectorKind {
 				lane[j] = fd.ConstMember(arg, i)
 			}
 		}

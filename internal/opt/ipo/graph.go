@@ -60,7 +60,8 @@ func buildGraph(r *pass.Run, m *ir.Module) *graph {
 		}
 		for _, ref := range n.refs {
 			to := &gr.nodes[ref.to]
-			if to.mentions++; ref.call != ir.NoValue {
+			to.mentions++
+			if ref.call != ir.NoValue {
 				to.calls++
 			}
 		}
@@ -111,7 +112,8 @@ func (gr *graph) scan(c *pass.Context, n *node) {
 		for v := range f.Insts() {
 			args := f.Args(v)
 			if callee := f.CalledFunction(v); callee != nil {
-				if args = args[:len(args)-1]; gr.idOf(callee) != noNode {
+				args = args[:len(args)-1]
+				if gr.idOf(callee) != noNode {
 					s.found = append(s.found, ref{gr.idOf(callee), v})
 				}
 			}

@@ -151,7 +151,8 @@ func (in *inliner) postpone(n *node) bool {
 	in.workspace.LendLists(n.Body)
 	defer in.workspace.TakeLists(n.Body)
 	in.stages.prepare(in.c, n.Body)
-	if in.summarise(n); !n.summary.copyable || hasPromises(n.Body) {
+	in.summarise(n)
+	if !n.summary.copyable || hasPromises(n.Body) {
 		n.summary = summary{}
 		return false
 	}
@@ -232,7 +233,8 @@ func (in *inliner) inlineCalls(_ *pass.Context, f *ir.Func) (changed pass.Change
 			}
 			continue
 		}
-		if in.charge(callee); callee.summary.straight {
+		in.charge(callee)
+		if callee.summary.straight {
 			in.inlineCall(f, call)
 			changed |= pass.Insts
 		} else {

@@ -109,7 +109,8 @@ func (gr *graph) bottomUp(r *pass.Run, visit func(worker int, group []nodeID)) {
 	groupOf, work := make([]int32, len(gr.nodes)), 0
 	for i, group := range groups {
 		for _, id := range group {
-			if groupOf[id] = int32(i); gr.nodes[id].Body != nil {
+			groupOf[id] = int32(i)
+			if gr.nodes[id].Body != nil {
 				work += gr.nodes[id].Body.NumValues()
 			}
 		}

@@ -156,12 +156,14 @@ func (r *rescoper) reset(f *ir.Func, call ir.Value, scopes []scope) {
 	if unknown < 2 {
 		return
 	}
-	if r.declared = true; r.made == nil {
+	r.declared = true
+	if r.made == nil {
 		r.made = make(map[ir.MD]ir.MD)
 	}
 	build := f.Before(call)
 	for _, old := range scopes {
-		if r.made[old.node] = newScope(f.Context, f.MDOperand(old.node, 1)); !old.declared {
+		r.made[old.node] = newScope(f.Context, f.MDOperand(old.node, 1))
+		if !old.declared {
 			build.Intrinsic(ir.NoAliasScopeDecl, ir.Void, f.MetadataValue(f.MDTuple(r.made[old.node])))
 		}
 	}
@@ -178,7 +180,8 @@ func (r *rescoper) list(c *ir.Context, old ir.MD) ir.MD {
 			scopes = append(scopes, scope)
 		}
 	}
-	if r.made[old] = ir.NoMD; scopes != nil {
+	r.made[old] = ir.NoMD
+	if scopes != nil {
 		r.made[old] = c.MDTuple(scopes...)
 	}
 	return r.made[old]

@@ -99,7 +99,8 @@ func planFor(g *ir.Global, sites []site) *plan {
 			fate.fields = fieldsOf(f, i)
 			fate.stays = fate.fields == nil
 		}
-		if narrower = narrower || !fate.stays; fate.stays {
+		narrower = narrower || !fate.stays
+		if fate.stays {
 			types = append(types, f.Type(f.Param(i)))
 		}
 		for _, field := range fate.fields {
@@ -134,7 +135,7 @@ func fieldsOf(f *ir.Func, i int) (fields []field) {
 		}
 		next := field{offset, in.Type, in.Align}
 		if !runsFirst(f, load) {
-			next.align = alignOf(stated).At(offset)
+			next.align = stated.Align().At(offset)
 			if !unchanging || offset+f.StoreSize(in.Type) > analysis.Extent(f, f.Param(i)) || next.align < min(in.Align, f.AlignOf(in.Type)) {
 				return nil
 			}
@@ -185,28 +186,22 @@ func (p *plan) rewriteCall(s site) (untidy bool) {
 	var args []ir.Value
 	for i, fate := range p.params {
 		arg := s.Arg(s.call, i)
-		if untidy = untidy || !fate.stays && s.IsInst(arg); fate.stays {
+		untidy = untidy || !fate.stays && s.IsInst(arg)
+		if fate.stays {
 			args = append(args, arg)
 		}
 		for _, field := range fate.fields {
-			args = append(args, build.Load(field.typ, offsetBy(&build, arg, field.offset), field.align))
+			args = append(args, build.Load(field.typ, build.WrappingOffset(arg, field.offset), field.align))
 		}
 	}
 	in := *s.Inst(s.call)
 	in.Elem, in.Type, in.Attrs = p.signature, s.Result(p.signature), p.attrs(in.Attrs)
-	if in.Flags &^= ir.Tail; p.dropsRet {
+	in.Flags &^= ir.Tail
+	if p.dropsRet {
 		in.Flags &^= ir.FastMath
 	}
 	s.Rewrite(s.call, in, append(args, s.Callee(s.call))...)
 	return untidy
-}
-
-func offsetBy(build *ir.Builder, ptr ir.Value, offset int64) ir.Value {
-	if offset == 0 {
-		return ptr
-	}
-	f := build.F
-	return build.GEP(0, ir.I8, ptr, f.Int(f.IndexType(f.Type(ptr)), offset))
 }
 
 // rewriteBody gives the function its new signature and body.

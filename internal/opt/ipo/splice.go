@@ -47,7 +47,8 @@ func (s *splicer) splice(f *ir.Func, call ir.Value, body *ir.Func, about *summar
 	s.passArguments(call, body)
 	for _, l := range about.locals {
 		alloca := s.cloner.Clone(l.alloca)
-		if s.hoist(alloca); !l.marked {
+		s.hoist(alloca)
+		if !l.marked {
 			s.startLifetime(call, alloca)
 		}
 	}
@@ -83,20 +84,13 @@ func (s *splicer) copyArgument(call ir.Value, slot ir.Slot, arg ir.Value) ir.Val
 	f, build := s.f, s.f.Before(call)
 	byVal, _ := f.CallAttr(call, slot, ir.AttrByVal)
 	stated, _ := f.FindAttr(f.CalledFunction(call).AttrsAt(slot), ir.AttrAlign)
-	align := max(f.AlignOf(byVal.Type), alignOf(stated))
+	align := max(f.AlignOf(byVal.Type), stated.Align())
 	local := build.Alloca(byVal.Type, align)
 	s.hoist(local)
 	s.startLifetime(call, local)
-	memcpy := build.Intrinsic(ir.MemCpy, ir.Void, local, arg, f.Int(ir.I64, f.SizeOf(byVal.Type)), ir.False)
 	source, _ := f.CallAttr(call, slot, ir.AttrAlign)
-	f.Edit(memcpy).Attrs = f.AttrList(0, 0, alignAttrs(f, align), alignAttrs(f, alignOf(source)))
+	build.Transfer(ir.MemCpy, 0, local, arg, f.SizeOf(byVal.Type), align, source.Align())
 	return build.Cast(ir.AddrSpaceCast, local, f.Type(arg))
-}
-
-func alignOf(a ir.Attr) ir.Align { return ir.AlignTo(max(int64(a.Int), 1)) }
-
-func alignAttrs(f *ir.Func, align ir.Align) ir.AttrSet {
-	return f.AttrSet(ir.Attr{Kind: ir.AttrAlign, Int: uint64(align.Bytes())})
 }
 
 // hoist puts an alloca at the start of the function, where it is part of the fixed frame.
@@ -187,7 +181,8 @@ func (s *splicer) copyBlock(body *ir.Func, b ir.Block, ret ir.Value) {
 			}
 		}
 		clone := s.cloner.Clone(v)
-		if s.adapt(clone); ret != ir.NoValue {
+		s.adapt(clone)
+		if ret != ir.NoValue {
 			f.InsertBefore(ret, clone)
 		} else {
 			f.Append(s.cloner.Block(b), clone)

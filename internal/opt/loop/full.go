@@ -51,7 +51,8 @@ func (e *editor) replaceLoops(replace func() bool) (replaced bool) {
 	e.stale.Clear()
 	for l := range e.innerFirst() {
 		if !e.stale.Has(l) {
-			if e.focus(l); !replace() {
+			e.focus(l)
+			if !replace() {
 				continue
 			}
 		}
@@ -70,13 +71,13 @@ func (e *editor) replaceLoops(replace func() bool) (replaced bool) {
 func (e *editor) flatten(room *int) bool {
 	h := e.hints()
 	limit := fullCost
-	if h.disable {
+	if h.Disable {
 		limit = 1
-	} else if h.asked() {
+	} else if h.Asked() {
 		limit = maxEvaluatedTrips
 	}
 	t := e.countTrips(limit)
-	if t.count == 0 || t.count > 1 && h.disable {
+	if t.count == 0 || t.count > 1 && h.Disable {
 		return false
 	}
 	m := e.measure()
@@ -102,20 +103,20 @@ func (t trips) verdictIn(iteration int) verdict {
 	return t.stay()
 }
 
-func (e *editor) worthFlattening(h hints, t trips, m body) bool {
+func (e *editor) worthFlattening(h ir.LoopHints, t trips, m body) bool {
 	whole := t.count - e.lastTripIsTest()
-	if h.count > 0 && h.count < whole {
+	if h.Count > 0 && h.Count < whole {
 		return false
 	}
-	if !t.exact() && (whole > maxBoundedTrips && h.count == 0 || !h.asked()) {
+	if !t.exact() && (whole > maxBoundedTrips && h.Count == 0 || !h.Asked()) {
 		return false
 	}
-	if m.unrolledCost(whole) < fullCost || h.asked() && m.unrolledCost(whole) < askedCost {
+	if m.unrolledCost(whole) < fullCost || h.Asked() && m.unrolledCost(whole) < askedCost {
 		return true
 	}
 	residue, indexesStack := e.residue()
 	switch flat := max(residue, 1) * whole; {
-	case h.asked():
+	case h.Asked():
 		return flat < askedCost
 	case indexesStack && flat+m.divisions*whole*divisionCost < stackCost:
 		return true

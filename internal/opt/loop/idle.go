@@ -22,7 +22,7 @@ func (e *editor) deleteIfIdle() bool {
 		return false
 	}
 	b, counted := e.runtimeBound(false)
-	if !counted && !e.hints().mustProgress && !f.Owner.HasAttr(ir.FuncSlot, ir.AttrMustProgress) {
+	if !counted && !e.hints().MustProgress && !f.Owner.HasAttr(ir.FuncSlot, ir.AttrMustProgress) {
 		return false
 	}
 	var results []ir.Value

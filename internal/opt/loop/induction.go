@@ -37,14 +37,16 @@ func (e *editor) plusConstant(v ir.Value) (x ir.Value, offset int64, noWrap ir.F
 	switch flags := f.Flags(v); f.Op(v) {
 	case ir.Add:
 		offset, ok = f.IntValue(f.Arg(v, 1))
-		if noWrap = flags & wrapFlags; offset < 0 {
+		noWrap = flags & wrapFlags
+		if offset < 0 {
 			noWrap &^= ir.NoUnsignedWrap
 		}
 	case ir.Or:
 		offset, ok = f.IntValue(f.Arg(v, 1))
 		ok, noWrap = ok && flags.Has(ir.Disjoint) && offset >= 0, wrapFlags
 	case ir.GEP:
-		if offset, ok = f.ConstOffset(v); flags.Has(ir.NoUnsignedSignedWrap) {
+		offset, ok = f.ConstOffset(v)
+		if flags.Has(ir.NoUnsignedSignedWrap) {
 			noWrap = ir.NoUnsignedWrap
 		}
 	}

@@ -148,7 +148,8 @@ func (e *editor) insts() iter.Seq[ir.Value] {
 	return func(yield func(ir.Value) bool) {
 		for _, b := range e.blocks {
 			for v := range e.f.InstsIn(b) {
-				if e.Charge(1); !yield(v) {
+				e.Charge(1)
+				if !yield(v) {
 					return
 				}
 			}
@@ -194,6 +195,13 @@ func (e *editor) usedOutside(v ir.Value) bool {
 // isHeaderPhi reports whether v carries a value round the loop.
 func (e *editor) isHeaderPhi(v ir.Value) bool {
 	return e.f.Op(v) == ir.Phi && e.f.BlockOf(v) == e.header
+}
+
+// hints returns what the source asks for the loop in focus.
+func (e *editor) hints() ir.LoopHints {
+	h := e.f.LoopHints(e.f.Last(e.latch))
+	h.Disable = h.Disable || h.OnlyForced && !h.Asked()
+	return h
 }
 
 // initial and next return what a header phi starts as, and what it becomes.

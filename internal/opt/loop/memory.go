@@ -195,13 +195,11 @@ func (e *editor) canPromote(s fixedStore) bool {
 
 // isSameAccess reports whether v is a plain load or store, still in the loop, of what store writes.
 func (e *editor) isSameAccess(v, store ir.Value) bool {
-	f, value := e.f, v
-	if f.Op(v) == ir.Store {
-		value = f.Arg(v, 0)
-	} else if f.Op(v) != ir.Load {
+	f := e.f
+	if f.Op(v) != ir.Load && f.Op(v) != ir.Store {
 		return false
 	}
-	return f.Pointer(v) == f.Pointer(store) && f.Type(value) == f.Type(f.Arg(store, 0)) &&
+	return f.Pointer(v) == f.Pointer(store) && f.AccessType(v) == f.AccessType(store) &&
 		!analysis.EffectsOf(f, v).Has(analysis.Ordered) && !e.invariant(v)
 }
 

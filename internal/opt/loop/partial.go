@@ -33,11 +33,11 @@ func unrollPartly(c *pass.Context, f *ir.Func) pass.Changed {
 // widen unrolls the loop at hand in part if that pays and fits in room, which it reduces.
 func (e *editor) widen(room *int) bool {
 	h := e.hints()
-	if h.disable || h.count == 0 && !e.loops.IsInnermost(e.id) {
+	if h.Disable || h.Count == 0 && !e.loops.IsInnermost(e.id) {
 		return false
 	}
 	m, t := e.measure(), e.countTrips(0)
-	if !m.copyable || m.calls && !h.asked() {
+	if !m.copyable || m.calls && !h.Asked() {
 		return false
 	}
 	fixed := t.count > 0 && t.unsure == 0
@@ -47,21 +47,21 @@ func (e *editor) widen(room *int) bool {
 	if fixed {
 		count = partialCount(h, each, t.count)
 	}
-	if 2*each > partialCost && counted && !fixed && !h.asked() { // too large to gain from ptxas's unrolling either
-		e.f.Attach(e.f.Last(e.latch), ir.AttachLoop, e.f.WithoutUnrolling(h.node))
+	if 2*each > partialCost && counted && !fixed && !h.Asked() { // too large to gain from ptxas's unrolling either
+		e.f.Attach(e.f.Last(e.latch), ir.AttachLoop, e.f.WithoutUnrolling(h.Node))
 	}
 	if count < 2 || m.unrolledCost(count) > askedCost || count*m.insts > *room {
 		return false
 	}
 	// ptxas would make up to seven more copies of the body, for little gain.
-	again := e.f.WithoutUnrolling(h.node)
+	again := e.f.WithoutUnrolling(h.Node)
 	// A remainder loop would split the threads that reach a convergent operation in one iteration.
 	switch {
 	case fixed:
 		e.repeatBody(count, t, again)
-	case counted && count < 1<<min(b.bits-1, 30) && !h.noRuntime && !m.effects.Has(analysis.Convergent):
+	case counted && count < 1<<min(b.bits-1, 30) && !h.NoRuntime && !m.effects.Has(analysis.Convergent):
 		e.unrollWithRemainder(count, b, m, again)
-	case h.count > 0:
+	case h.Count > 0:
 		e.repeatBody(count, trips{}, again)
 	default:
 		return false
@@ -71,12 +71,12 @@ func (e *editor) widen(room *int) bool {
 }
 
 // partialCount chooses the copies of a given cost for a known trip count: a divisor of it, or else a power of two.
-func partialCount(h hints, each, trips int) int {
-	if h.count > 0 {
-		return min(h.count, trips)
+func partialCount(h ir.LoopHints, each, trips int) int {
+	if h.Count > 0 {
+		return min(h.Count, trips)
 	}
 	limit := partialCost
-	if h.asked() {
+	if h.Asked() {
 		limit = askedCost / 2
 	}
 	most := min((limit-loopOverhead)/each, trips)
@@ -88,11 +88,11 @@ func partialCount(h hints, each, trips int) int {
 	return powerOfTwoUpTo(min(most, maxRuntimeCount))
 }
 
-func runtimeCount(h hints, each int, t trips, b bound) int {
-	if h.count > 0 {
-		return h.count
+func runtimeCount(h ir.LoopHints, each int, t trips, b bound) int {
+	if h.Count > 0 {
+		return h.Count
 	}
-	if h.full || t.count > 0 && t.count < maxBoundedTrips {
+	if h.Full || t.count > 0 && t.count < maxBoundedTrips {
 		return 0
 	}
 	most := maxRuntimeCount

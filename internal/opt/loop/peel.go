@@ -15,13 +15,13 @@ func (e *editor) peel(room *int) bool {
 		return false
 	}
 	h, m := e.hints(), e.measure()
-	if h.disable || h.asked() || !m.copyable || m.cost > maxPeeledCost || m.insts > *room {
+	if h.Disable || h.Asked() || !m.copyable || m.cost > maxPeeledCost || m.insts > *room {
 		return false
 	}
 	*room -= m.insts
 	u := e.startCopying()
 	if u.iterate(verdict{}) {
-		u.copyLoop(1, trips{}, h.node)
+		u.copyLoop(1, trips{}, h.Node)
 	}
 	u.finish()
 	return true
@@ -37,7 +37,8 @@ func (e *editor) testsForFirstTrip() bool {
 			continue
 		}
 		for user, i := range f.Uses(phi) {
-			if e.Charge(1); f.Op(user) == ir.ICmp && i == 0 && !e.invariant(user) && e.changesAfterFirstTrip(user) {
+			e.Charge(1)
+			if f.Op(user) == ir.ICmp && i == 0 && !e.invariant(user) && e.changesAfterFirstTrip(user) {
 				return true
 			}
 		}

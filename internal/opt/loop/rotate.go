@@ -30,14 +30,15 @@ func (e *editor) rotate() bool {
 	}
 	// A copy of an invariant would meet it in a phi, and no longer look invariant.
 	for v := range f.InstsIn(e.header) {
-		if e.Charge(1); analysis.EffectsOf(f, v) == 0 && e.canHoist(v, 0, false) {
+		e.Charge(1)
+		if analysis.EffectsOf(f, v) == 0 && e.canHoist(v, 0, false) {
 			e.moveInFront(v, false)
 		}
 	}
 	if !e.headerIsCheap() {
 		return false
 	}
-	hints := e.hints().node
+	hints := e.hints().Node
 	e.CopyInto(e.preheader, e.header, ir.NoBlock)
 	e.Merge(e.latch, e.header)
 	f.Attach(branch, ir.AttachLoop, hints)

@@ -15,7 +15,8 @@ import (
 func (e *editor) sink() (split bool) {
 	f := e.f
 	for _, b := range slices.Backward(e.blocks) {
-		if e.Charge(1); e.loops.Of(b) != e.id {
+		e.Charge(1)
+		if e.loops.Of(b) != e.id {
 			continue
 		}
 		for v := f.Prev(f.Last(b)); v != ir.NoValue && f.Op(v) != ir.Phi; {
@@ -24,7 +25,8 @@ func (e *editor) sink() (split bool) {
 				to := f.BlockOf(user)
 				if f.Op(user) == ir.Phi {
 					from := f.Targets(user)[i]
-					if to = from; e.contains(from) {
+					to = from
+					if e.contains(from) {
 						to, split = e.Funnel(f.BlockOf(user), func(pred ir.Block) bool { return pred == from }), true
 						e.changedEdges()
 					}

@@ -160,7 +160,8 @@ const maxIndexDepth = 4
 func (e *editor) hasCountedIndices(ptr ir.Value, depth int) bool {
 	f := e.f
 	for user := range f.Uses(ptr) {
-		if e.Charge(1); f.Op(user) != ir.GEP || depth == 0 {
+		e.Charge(1)
+		if f.Op(user) != ir.GEP || depth == 0 {
 			continue
 		}
 		if e.Exhausted() || usesData(f, f.Args(user)[1:], maxIndexDepth) || !e.hasCountedIndices(user, depth-1) {

@@ -40,7 +40,8 @@ func (e *editor) stepAddresses() {
 	f := e.f
 	e.found = e.found[:0]
 	for _, b := range e.blocks {
-		if e.Charge(1); e.loops.Of(b) != e.id || !e.dom.Dominates(b, e.latch) {
+		e.Charge(1)
+		if e.loops.Of(b) != e.id || !e.dom.Dominates(b, e.latch) {
 			continue
 		}
 		for v := range f.InstsIn(b) {
@@ -98,7 +99,8 @@ const (
 // invariant. On 64 bits those are linear even if they wrap. Below an extension, they must promise noWrap.
 func (e *editor) linearity(v ir.Value, noWrap ir.Flags, depth int) linearity {
 	f, op := e.f, e.f.Op(v)
-	if e.Charge(1); depth == 0 || noWrap == 0 && e.width(f.Type(v)) != 64 {
+	e.Charge(1)
+	if depth == 0 || noWrap == 0 && e.width(f.Type(v)) != 64 {
 		return nonlinear
 	}
 	if e.isHeaderPhi(v) {

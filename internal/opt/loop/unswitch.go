@@ -56,7 +56,8 @@ func (e *editor) testInFront(test exitTest, exit ir.Block) {
 	}
 	e.CopyInto(leave, e.header, exit)
 	for user, i := range f.Uses(test.condition) {
-		if e.Charge(1); !e.invariant(user) {
+		e.Charge(1)
+		if !e.invariant(user) {
 			f.SetArg(user, i, ir.Bool(test.staysIf))
 		}
 	}

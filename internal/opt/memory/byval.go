@@ -21,7 +21,7 @@ func (fw *Forwarder) passOriginals(call ir.Value, at point) {
 		if byVal, ok := f.CallAttr(call, ir.ParamSlot(i), ir.AttrByVal); ok {
 			whole := analysis.Location{Address: fw.aliases.Address(arg), Size: f.SizeOf(byVal.Type)}
 			original, align := fw.copiedFrom(whole, at)
-			if original != ir.NoValue && f.Type(original) == f.Type(arg) && align >= max(argAlign(f, call, i), f.AlignOf(byVal.Type)) {
+			if original != ir.NoValue && f.Type(original) == f.Type(arg) && align >= max(f.ArgAlign(call, i), f.AlignOf(byVal.Type)) {
 				f.SetArg(call, i, original)
 				f.Attach(call, ir.AttachNoAlias, ir.NoMD)
 			}

@@ -46,7 +46,8 @@ func (o *optimizer) stride(root analysis.Root, header, latch ir.Block) (stride i
 		return 0, false
 	} else if f.BlockOf(base) == header {
 		next := o.aliases.Address(f.Incoming(base, latch))
-		if stride = next.Offset; next.Root != o.aliases.Address(base).Root {
+		stride = next.Offset
+		if next.Root != o.aliases.Address(base).Root {
 			return 0, false
 		}
 	}
@@ -58,7 +59,8 @@ func (o *optimizer) stride(root analysis.Root, header, latch ir.Block) (stride i
 			return 0, false
 		}
 		next, step := o.aliases.Expand(analysis.Term{Scale: t.Scale, Index: f.Incoming(t.Index, latch), Extension: t.Extension}, 64)
-		if stride += step; len(next) != 1 || next[0] != t {
+		stride += step
+		if len(next) != 1 || next[0] != t {
 			return 0, false
 		}
 	}

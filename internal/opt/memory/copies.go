@@ -56,15 +56,10 @@ func (o *optimizer) findUses(uses *[]ir.Value, local ir.Value) bool {
 	return len(all) < maxLocalUses && o.aliases.IsPrivate(o.aliases.Address(local).Object)
 }
 
-func isMarker(f *ir.Func, v ir.Value) bool {
-	id := f.Intrinsic(v)
-	return id == ir.LifetimeStart || id == ir.LifetimeEnd
-}
-
 // removeMarkers drops what would be untrue of two locals made one: lifetimes and promises not to alias.
 func (o *optimizer) removeMarkers(uses []ir.Value) {
 	for _, v := range uses {
-		if isMarker(o.f, v) {
+		if o.f.Intrinsic(v).IsLifetimeMarker() {
 			o.f.Remove(v)
 		} else if o.f.Op(v) != ir.Removed {
 			o.f.Attach(v, ir.AttachNoAlias, ir.NoMD)
@@ -81,7 +76,7 @@ func (o *optimizer) mirrorsConstant(call ir.Value) bool {
 	}
 	local = local.Plain()
 	return o.aliases.Values.Align(original) >= f.Inst(f.Arg(call, 0)).Align && !slices.ContainsFunc(o.uses[0], func(v ir.Value) bool {
-		return v != call && !isMarker(f, v) && (!isPlain(f, v, f.Op(v)) || o.aliases.Access(v, &local, analysis.Iterations{})&ir.Writes != 0)
+		return v != call && !f.Intrinsic(v).IsLifetimeMarker() && (!isPlain(f, v, f.Op(v)) || o.aliases.Access(v, &local, analysis.Iterations{})&ir.Writes != 0)
 	})
 }
 
@@ -98,7 +93,8 @@ func (o *optimizer) takesOver(call ir.Value) bool {
 	}
 	o.earlier.Clear()
 	for v, left := f.Prev(call), maxOrderSteps; v != ir.NoValue; v, left = f.Prev(v), left-1 {
-		if o.earlier.Add(v); left == 0 {
+		o.earlier.Add(v)
+		if left == 0 {
 			return false
 		}
 	}
@@ -106,7 +102,7 @@ func (o *optimizer) takesOver(call ir.Value) bool {
 	for i, uses := range o.uses {
 		for _, v := range uses {
 			b := f.BlockOf(v)
-			if v == call || isMarker(f, v) || !dom.Reachable(b) {
+			if v == call || f.Intrinsic(v).IsLifetimeMarker() || !dom.Reachable(b) {
 				continue
 			}
 			after := b == home && !o.earlier.Has(v) || b != home && dom.Dominates(home, b)

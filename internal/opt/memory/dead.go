@@ -60,12 +60,14 @@ func (o *optimizer) isDead(store ir.Value, l *analysis.Location, budget *int) bo
 	for i := 0; i < len(o.region); i++ {
 		b, v, result := o.region[i], f.Next(store), undecided
 		if i > 0 {
-			if v = f.First(b); o.defines(b, l.Root) {
+			v = f.First(b)
+			if o.defines(b, l.Root) {
 				return false
 			}
 		}
 		for ; v != ir.NoValue && result == undecided; v = f.Next(v) {
-			if result = o.fateAt(v, l, it); v == store {
+			result = o.fateAt(v, l, it)
+			if v == store {
 				result = dead
 			}
 			if *budget--; *budget < 0 || result == live {

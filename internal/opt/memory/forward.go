@@ -141,7 +141,7 @@ func (fw *Forwarder) transfer(call ir.Value, at point) {
 		from := fw.aliases.OfArg(call, 1)
 		if s, ok := fw.available(&from, at); ok && isCopy(f, s.inst) && f.Type(f.Arg(s.inst, 1)) == f.Type(f.Arg(call, 1)) {
 			original, align := fw.original(&s, &from)
-			if align >= argAlign(f, call, 1) && !fw.aliases.MayAlias(&original, &to, analysis.Iterations{}) && fw.unchanged(&original, s.at, at) {
+			if align >= f.ArgAlign(call, 1) && !fw.aliases.MayAlias(&original, &to, analysis.Iterations{}) && fw.unchanged(&original, s.at, at) {
 				b := f.Before(call)
 				f.SetArg(call, 1, b.Offset(f.Arg(s.inst, 1), from.Offset-s.offset))
 				f.SetAttached(call, nil)
@@ -156,12 +156,7 @@ func (fw *Forwarder) transfer(call ir.Value, at point) {
 func (fw *Forwarder) original(copied *source, part *analysis.Location) (analysis.Location, ir.Align) {
 	from, skip := fw.aliases.OfArg(copied.inst, 1), part.Offset-copied.offset
 	from.Offset, from.Size = from.Offset+skip, part.Size
-	return from.Plain(), argAlign(fw.f, copied.inst, 1).At(skip)
-}
-
-func argAlign(f *ir.Func, call ir.Value, i int) ir.Align {
-	a, _ := f.CallAttr(call, ir.ParamSlot(i), ir.AttrAlign)
-	return ir.AlignTo(max(int64(a.Int), 1))
+	return from.Plain(), fw.f.ArgAlign(copied.inst, 1).At(skip)
 }
 
 // content returns the value that a load or store moved, and NoValue for a call.

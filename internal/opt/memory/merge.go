@@ -93,7 +93,8 @@ func (o *optimizer) searchBack(pl placedLoad, l *analysis.Location, skipped ir.B
 	o.ends, o.region = o.ends[:0], append(o.region[:0], pl.at.block)
 	for i := 0; i < len(o.region); i++ {
 		for _, b := range o.dom.Preds(o.region[i]) {
-			if *budget--; !o.reached.Add(b) {
+			*budget--
+			if !o.reached.Add(b) {
 				continue
 			}
 			if !o.latest.Has(b) {

@@ -35,7 +35,7 @@ func passValue(f *ir.Func, call ir.Value, i int) bool {
 	if !ok || f.IsVariadic(signature) || f.Flags(call).Has(ir.MustTail) || f.Intrinsic(call) != ir.NotIntrinsic || f.Asm(f.Callee(call)) != nil {
 		return false
 	}
-	size, align := f.SizeOf(byVal.Type), max(f.AlignOf(byVal.Type), argAlign(f, call, i))
+	size, align := f.SizeOf(byVal.Type), max(f.AlignOf(byVal.Type), f.ArgAlign(call, i))
 	word := min(align, f.Inst(local).Align, ir.AlignTo(size|4))
 	if size == 0 || size > maxPieces*word.Bytes() {
 		return false

@@ -130,7 +130,8 @@ func (s *State) summarise(c *pass.Context, f *ir.Func) (sum summary) {
 // escapesTo returns what counts a global as escaping in a summary.
 func (s *State) escapesTo(sum *summary) func(*ir.Global) {
 	return func(g *ir.Global) {
-		if sum.add(footprintOf(s.variables[g], analysis.PointerEscapes)); g.Kind == ir.Function {
+		sum.add(footprintOf(s.variables[g], analysis.PointerEscapes))
+		if g.Kind == ir.Function {
 			sum.names = append(sum.names, g)
 		}
 	}

@@ -168,7 +168,8 @@ func (w *walker) visit(v ir.Value) {
 	case ir.Phi:
 		return
 	case ir.Call:
-		if w.note(w.footprints[f.Global(w.args[len(w.args)-1])]); isOutOfSight(f, v) {
+		w.note(w.footprints[f.Global(w.args[len(w.args)-1])])
+		if isOutOfSight(f, v) {
 			w.note(w.exposed)
 		}
 	case ir.Load, ir.Store:

@@ -73,7 +73,8 @@ func (e *Editor) KeepEdges(b ir.Block, keep ...ir.Block) {
 func (e *Editor) Merge(b, next ir.Block) {
 	f := e.f
 	for v := range f.InstsIn(next) {
-		if e.Charge(1); f.Op(v) == ir.Phi {
+		e.Charge(1)
+		if f.Op(v) == ir.Phi {
 			f.Replace(v, SoleIncoming(f, v))
 		}
 	}

@@ -234,7 +234,8 @@ func (s *simplifier) access(v ir.Value) ir.Value {
 	f := s.f
 	in, t := f.Inst(v), f.Type(v)
 	if in.Op == ir.Store {
-		if t = f.Type(f.Arg(v, 0)); f.IsUndef(f.Arg(v, 0)) && !analysis.EffectsOf(f, v).Has(analysis.Ordered) {
+		t = f.Type(f.Arg(v, 0))
+		if f.IsUndef(f.Arg(v, 0)) && !analysis.EffectsOf(f, v).Has(analysis.Ordered) {
 			s.remove(v)
 			return ir.NoValue
 		}

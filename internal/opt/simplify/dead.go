@@ -23,7 +23,8 @@ func (d *sweeper) sweep(f *ir.Func) pass.Changed {
 	d.live = scratch.Zeroed(d.live, f.NumValues())
 	unmarked := 0
 	for v := range f.Insts() {
-		if unmarked++; !analysis.IsRemovable(f, v) {
+		unmarked++
+		if !analysis.IsRemovable(f, v) {
 			d.live[v], d.stack = true, append(d.stack, v)
 		}
 	}

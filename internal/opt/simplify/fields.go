@@ -55,7 +55,8 @@ func (t *tracer) trace(o origin) origin {
 // onesIn counts the set bits in a piece of a constant.
 func (t *tracer) onesIn(o origin) int {
 	word, small := t.f.UintValue(o.value)
-	if word >>= o.at; !small {
+	word >>= o.at
+	if !small {
 		wide := t.f.BigValue(o.value, false)
 		word = 0
 		for i := range t.size {

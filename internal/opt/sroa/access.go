@@ -153,7 +153,8 @@ func (p *promoter) describeCall(l *local, a *access) bool {
 	f, call := p.f, a.inst
 	switch id := f.Intrinsic(call); id {
 	case ir.LifetimeStart, ir.LifetimeEnd:
-		if a.kind, a.end = endAccess, l.size; id == ir.LifetimeStart {
+		a.kind, a.end = endAccess, l.size
+		if id == ir.LifetimeStart {
 			a.kind = startAccess
 		}
 		if a.begin != 0 {
@@ -165,13 +166,15 @@ func (p *promoter) describeCall(l *local, a *access) bool {
 		a.kind = voidAccess
 		return !f.HasUses(call)
 	case ir.MemSet, ir.MemSetInline, ir.MemCpy, ir.MemCpyInline, ir.MemMove:
-		if a.kind = copyInAccess; a.operand == 1 {
+		a.kind = copyInAccess
+		if a.operand == 1 {
 			a.kind = copyOutAccess
 		} else if id == ir.MemSet || id == ir.MemSetInline {
 			a.kind = fillAccess
 		}
 		length, known := f.UintValue(f.Arg(call, 2))
-		if a.end = a.begin + int64(length); !known || length > uint64(l.size) || f.Arg(call, 3) != ir.False {
+		a.end = a.begin + int64(length)
+		if !known || length > uint64(l.size) || f.Arg(call, 3) != ir.False {
 			a.kind, a.end = pinnedAccess, l.size
 		}
 		// The other operand of a copy may be a local that needs the copy kept.
@@ -200,12 +203,4 @@ func (p *promoter) addAccess(l *local, a access) verdict {
 	a.local = int32(len(p.locals))
 	p.accesses = append(p.accesses, a)
 	return free
-}
-
-// valueType returns the type that a load or store moves.
-func valueType(f *ir.Func, v ir.Value) ir.Type {
-	if f.Op(v) == ir.Store {
-		v = f.Arg(v, 0)
-	}
-	return f.Type(v)
 }

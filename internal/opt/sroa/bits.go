@@ -179,7 +179,8 @@ func (b *bitBuilder) remember(v ir.Value, firstPart int, rest ir.Value) ir.Value
 func (b *bitBuilder) commonOrigin(parts []part, size int64) (whole part) {
 	for i, pt := range parts {
 		origin := b.origins.Get(pt.value)
-		if origin.offset -= pt.offset; origin.value == ir.NoValue || i > 0 && origin != whole {
+		origin.offset -= pt.offset
+		if origin.value == ir.NoValue || i > 0 && origin != whole {
 			return part{}
 		}
 		whole = origin

@@ -80,7 +80,7 @@ func (p *promoter) onlyType(l *local) ir.Type {
 		if a.kind > storeAccess || a.begin != 0 {
 			return ir.NoType
 		}
-		if t := valueType(p.f, a.inst); t != only {
+		if t := p.f.AccessType(a.inst); t != only {
 			if only != ir.Void || p.f.IsAggregate(t) {
 				return ir.NoType
 			}
@@ -125,9 +125,9 @@ func (p *promoter) markCells(l *local) bool {
 	for _, a := range accesses {
 		switch a.kind {
 		case loadAccess:
-			p.markValue(cells, a.begin, valueType(p.f, a.inst), typed|read, wordTyped|wordRead)
+			p.markValue(cells, a.begin, p.f.AccessType(a.inst), typed|read, wordTyped|wordRead)
 		case storeAccess:
-			p.markValue(cells, a.begin, valueType(p.f, a.inst), typed|written, wordTyped|wordWritten)
+			p.markValue(cells, a.begin, p.f.AccessType(a.inst), typed|written, wordTyped|wordWritten)
 		case fillAccess, copyInAccess:
 			mark(cells, a.begin, a.end, written, wordWritten)
 		case copyOutAccess:
@@ -152,7 +152,8 @@ func mark(cells []cell, begin, end int64, each, onWords marks) {
 	cells[begin].marks |= cut
 	cells[end].marks |= cut
 	for at := begin; at < end; at++ {
-		if cells[at].marks |= each; at%wordSize == 0 && at+wordSize <= end {
+		cells[at].marks |= each
+		if at%wordSize == 0 && at+wordSize <= end {
 			cells[at].marks |= onWords
 		}
 	}

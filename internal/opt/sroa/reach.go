@@ -35,7 +35,7 @@ func (r *reach) addGEP(gep ir.Value, low, high int64) bool {
 	for user, operand := range f.Uses(gep) {
 		switch op := f.Op(user); {
 		case op == ir.Load || op == ir.Store && operand == 1:
-			r.end = max(r.end, min(high+f.StoreSize(valueType(f, user)), r.size))
+			r.end = max(r.end, min(high+f.StoreSize(f.AccessType(user)), r.size))
 		case op != ir.GEP || f.Kind(f.Type(user)) != ir.PtrKind:
 			return false
 		default:

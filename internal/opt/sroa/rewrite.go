@@ -185,8 +185,7 @@ func (p *promoter) rewriteFill(l *local, a *access) {
 	for _, pc := range p.piecesIn(l, a.begin, a.end) {
 		from, to := max(pc.begin, a.begin), min(pc.end, a.end)
 		if pc.typ == ir.NoType {
-			call := b.Intrinsic(ir.MemSet, ir.Void, p.addressIn(&b.Builder, l, &pc, from), fill, f.Int(ir.I64, to-from), ir.False)
-			setAlignments(f, call, f.Inst(l.alloca).Align.At(from))
+			b.Transfer(ir.MemSet, 0, p.addressIn(&b.Builder, l, &pc, from), fill, to-from, f.Inst(l.alloca).Align.At(from))
 		} else {
 			p.write(l, from, b.repeat(fill, p.typeOfPart(&pc, to-from)))
 		}
@@ -199,14 +198,6 @@ func (p *promoter) typeOfPart(pc *piece, size int64) ir.Type {
 		return pc.typ
 	}
 	return intOfSize(p.f, size)
-}
-
-func setAlignments(f *ir.Func, call ir.Value, aligns ...ir.Align) {
-	sets := make([]ir.AttrSet, ir.ParamSlot(0), ir.ParamSlot(2))
-	for _, align := range aligns {
-		sets = append(sets, f.AttrSet(ir.Attr{Kind: ir.AttrAlign, Int: uint64(align.Bytes())}))
-	}
-	f.Edit(call).Attrs = f.AttrList(sets...)
 }
 
 // rewriteMarker passes a lifetime marker on to the smaller locals. A variable is undef at
@@ -241,11 +232,7 @@ func (p *promoter) sideOf(call ir.Value, operand int, a *access, whole []piece) 
 		l := &p.locals[a.local]
 		return side{local: l, pieces: p.piecesIn(l, a.begin, a.end), start: a.begin, align: p.f.Inst(l.alloca).Align}
 	}
-	s := side{pieces: whole, ptr: p.f.Arg(call, operand), align: ir.AlignTo(1)}
-	if align, ok := p.f.CallAttr(call, ir.ParamSlot(operand), ir.AttrAlign); ok {
-		s.align = ir.AlignTo(int64(align.Int))
-	}
-	return s
+	return side{pieces: whole, ptr: p.f.Arg(call, operand), align: p.f.ArgAlign(call, operand)}
 }
 
 func (p *promoter) addressOn(s *side, pc *piece, offset int64) (ir.Value, ir.Align) {
@@ -298,11 +285,11 @@ func (p *promoter) inVariables(pieces []piece, end int64) bool {
 }
 
 func (p *promoter) readForCopy(call ir.Value, to, from *side, at, end int64) {
-	f, b, dst, src := p.f, &p.bits, &to.pieces[0], &from.pieces[0]
+	b, dst, src := &p.bits, &to.pieces[0], &from.pieces[0]
 	if dst.typ == ir.NoType && src.typ == ir.NoType {
 		target, targetAlign := p.addressOn(to, dst, at)
 		source, sourceAlign := p.addressOn(from, src, at)
-		setAlignments(f, b.Intrinsic(ir.MemCpy, ir.Void, target, source, f.Int(ir.I64, end-at), ir.False), targetAlign, sourceAlign)
+		b.Transfer(ir.MemCpy, 0, target, source, end-at, targetAlign, sourceAlign)
 		return
 	}
 	shape := dst
@@ -327,7 +314,7 @@ func (p *promoter) inheritTags(v, call ir.Value, offset int64) {
 	tags := make(ir.Attachments, 0, 4)
 	for _, tag := range f.Attached(call) {
 		if tag.Kind == ir.AttachTBAAStruct && f.Attached(call).Find(ir.AttachTBAA) == ir.NoMD {
-			tag = ir.Attachment{Kind: ir.AttachTBAA, Node: fieldTag(f, tag.Node, offset, f.StoreSize(valueType(f, v)))}
+			tag = ir.Attachment{Kind: ir.AttachTBAA, Node: fieldTag(f, tag.Node, offset, f.StoreSize(f.AccessType(v)))}
 		}
 		if tag.Node != ir.NoMD && (tag.Kind == ir.AttachTBAA || tag.Kind == ir.AttachAliasScope || tag.Kind == ir.AttachNoAlias) {
 			tags = append(tags, tag)

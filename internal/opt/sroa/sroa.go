@@ -86,7 +86,8 @@ func run(c *pass.Context, f *ir.Func) (changed pass.Changed) {
 		if did == pass.Nothing {
 			break
 		}
-		if changed |= did; did == pass.Edges {
+		changed |= did
+		if did == pass.Edges {
 			c.Invalidate()
 		}
 	}

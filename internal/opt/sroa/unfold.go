@@ -88,7 +88,8 @@ func (u *unfolder) unfoldNested(ptr ir.Value) {
 	}
 	for _, user := range users {
 		if op := u.f.Op(user); op == ir.GEP || op == ir.Select || op == ir.Phi {
-			if u.unfoldNested(user); op != ir.GEP {
+			u.unfoldNested(user)
+			if op != ir.GEP {
 				u.unfoldMerge(user)
 			}
 		}
@@ -162,7 +163,7 @@ func (u *unfolder) redirect(use use, base, before ir.Value) ir.Value {
 func (u *unfolder) speculate(use use, base, before ir.Value) ir.Value {
 	f := u.f
 	b := f.Before(before)
-	return b.Load(valueType(f, use.inst), b.Offset(base, use.offset), f.Inst(use.inst).Align)
+	return b.Load(f.AccessType(use.inst), b.Offset(base, use.offset), f.Inst(use.inst).Align)
 }
 
 func (u *unfolder) unfoldSelect(choice ir.Value, use use) {
@@ -295,7 +296,7 @@ func (u *unfolder) isSafe(use use, base, before ir.Value) bool {
 		if op := f.Op(v); op == ir.Call && analysis.EffectsOf(f, v).Has(analysis.WritesAny) {
 			break
 		} else if (op == ir.Load || op == ir.Store) && !f.Flags(v).Has(ir.Volatile) && stripOffsets(f, f.Pointer(v)) == a &&
-			f.StoreSize(valueType(f, v)) >= size && f.Inst(v).Align >= align {
+			f.StoreSize(f.AccessType(v)) >= size && f.Inst(v).Align >= align {
 			return true
 		}
 	}

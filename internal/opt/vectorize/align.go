@@ -26,7 +26,8 @@ type rootInfo struct {
 
 func (vz *vectorizer) learn(a *access) {
 	info := vz.perRoot.At(a.Root)
-	if info.count++; vz.f.Inst(a.inst).Align > info.align {
+	info.count++
+	if vz.f.Inst(a.inst).Align > info.align {
 		info.phase = phase{a.Offset, vz.f.Inst(a.inst).Align}
 	}
 }
@@ -38,7 +39,7 @@ func (vz *vectorizer) mayBeOverAligned(v ir.Value) bool {
 	if kindOf(f, v) == other {
 		return false
 	}
-	size, base := f.StoreSize(accessType(f, v)), f.Pointer(v)
+	size, base := f.StoreSize(f.AccessType(v)), f.Pointer(v)
 	if size >= widestGlobal || f.Inst(v).Align.Bytes() > size || vz.assumes {
 		return size < widestGlobal
 	}
@@ -126,7 +127,7 @@ func (vz *vectorizer) attain(root analysis.Root, align ir.Align) {
 // realign improves the alignment of an access that would otherwise be split.
 func (vz *vectorizer) realign(v ir.Value) {
 	f := vz.f
-	size, stated := min(f.StoreSize(accessType(f, v)), widest), f.Inst(v).Align
+	size, stated := min(f.StoreSize(f.AccessType(v)), widest), f.Inst(v).Align
 	if size < 2*stated.Bytes() {
 		return
 	}

@@ -116,7 +116,8 @@ func (vz *vectorizer) retire(leader int32) {
 	first := &vz.accesses[leader]
 	for _, member := range vz.members {
 		m := &vz.accesses[member]
-		if m.slot = -1; m.kind == load && member != leader {
+		m.slot = -1
+		if m.kind == load && member != leader {
 			m.moved, m.joined, first.joined = true, first.joined, member
 		}
 	}

@@ -25,9 +25,9 @@ func laneSize(f *ir.Func, t ir.Type) int64 {
 // laneType returns the element type for joining the members, or NoType if they go badly together.
 func (vz *vectorizer) laneType(w window) ir.Type {
 	f := vz.f
-	scalar, least, greatest := f.Scalar(accessType(f, vz.accesses[vz.members[0]].inst)), w.size, int64(0)
+	scalar, least, greatest := f.Scalar(f.AccessType(vz.accesses[vz.members[0]].inst)), w.size, int64(0)
 	for _, member := range vz.members {
-		t := accessType(f, vz.accesses[member].inst)
+		t := f.AccessType(vz.accesses[member].inst)
 		least, greatest = min(least, laneSize(f, t)), max(greatest, laneSize(f, t))
 		if f.Scalar(t) != scalar {
 			scalar = ir.NoType

@@ -35,7 +35,8 @@ func (vz *vectorizer) computeInPairs(high ir.Value) {
 		return
 	}
 	x, y := f.Arg(low, 1), f.Arg(high, 1)
-	if vz.block = f.BlockOf(high); !vz.areTwins(x, y) || vz.gain(x, y, maxPairDepth) < 0 {
+	vz.block = f.BlockOf(high)
+	if !vz.areTwins(x, y) || vz.gain(x, y, maxPairDepth) < 0 {
 		return
 	}
 	f.InsertBefore(high, low)

@@ -137,14 +137,6 @@ func kindOf(f *ir.Func, v ir.Value) kind {
 	return other
 }
 
-// accessType returns the type that a load or store moves.
-func accessType(f *ir.Func, v ir.Value) ir.Type {
-	if f.Op(v) == ir.Store {
-		v = f.Arg(v, 0)
-	}
-	return f.Type(v)
-}
-
 // stretch joins loads from the first on, and then stores from the last back.
 func (vz *vectorizer) stretch() {
 	vz.collect()
@@ -184,7 +176,7 @@ func (vz *vectorizer) collect() {
 	}
 	for i := range vz.accesses {
 		a := &vz.accesses[i]
-		if a.kind == other || vz.perRoot.Get(a.Root).count < 2 || laneSize(f, accessType(f, a.inst)) == 0 {
+		if a.kind == other || vz.perRoot.Get(a.Root).count < 2 || laneSize(f, f.AccessType(a.inst)) == 0 {
 			continue
 		}
 		if limit := vz.limit(a); a.Size < limit && vz.attainable(a, limit).align.Bytes() > a.Size {

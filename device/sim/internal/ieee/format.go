@@ -128,7 +128,8 @@ func (f Format) Round(v float64, m Mode) uint64 {
 		abs++
 	}
 	if abs >= f.Inf() {
-		if abs = f.Inf(); !outward && m != NearestEven && m != NearestAway {
+		abs = f.Inf()
+		if !outward && m != NearestEven && m != NearestAway {
 			abs--
 		}
 	}

@@ -80,7 +80,8 @@ func TestFMA32MatchesFMA(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for range 200_000 {
 		v := []uint64{0, pick(r, F32), pick(r, F32), pick(r, F32)}
-		if FMA32(v[:1], v[1:], v[2:], v[3:]); v[0] != F32.FMA(v[1], v[2], v[3], NearestEven) {
+		FMA32(v[:1], v[1:], v[2:], v[3:])
+		if v[0] != F32.FMA(v[1], v[2], v[3], NearestEven) {
 			t.Fatalf("FMA32 of %#x is %#x", v[1:], v[0])
 		}
 	}

@@ -158,13 +158,15 @@ func (s spec) integer(x uint64, bits int) string {
 	switch s.verb {
 	case 'd', 'i':
 		negative := x>>(bits-1) != 0
-		if prefix = s.sign(negative); negative {
+		prefix = s.sign(negative)
+		if negative {
 			x = 1<<bits - x
 		}
 	case 'o':
 		base = 8
 	case 'x', 'X':
-		if base = 16; s.has("#") && x != 0 {
+		base = 16
+		if s.has("#") && x != 0 {
 			prefix = "0x"
 		}
 	}
