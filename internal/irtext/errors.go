@@ -38,6 +38,9 @@ func (s *scanner) expected(what string) {
 	if s.at >= len(s.src) {
 		s.fail(s.at, "the file may have been cut short", "expected %s, found the end of the file", what)
 	}
+	if s.src[s.at] == '\x1b' {
+		s.fail(s.at, "save the IR without colours", "expected %s, found a terminal's escape code", what)
+	}
 	s.fail(s.at, syntaxHelp, "expected %s, found '%s'", what, s.tokenAt(s.at))
 }
 

@@ -44,6 +44,7 @@ func TestAbsurdInputIsRefused(t *testing.T) {
 		{"huge parameter", "declare void @f([1000000000 x i8])", "scalars, which is the limit"},
 		{"many long splats", inBody(repeat(300, "store <65536 x i32> splat (i32 %[1]d), ptr %%p\n")), "expand to more than"},
 		{"many attributes", "declare void @f() " + repeat(100000, `"a%[1]d" `), "more attributes"},
+		{"coloured text", "\x1b[32mdeclare void @f()", "escape code"},
 		{"huge value number", inBody("%99999999999999999999 = add i32 1, 1"), "above the limit"},
 		{"huge node number", "!99999999999 = !{}", "above the limit"},
 		{"huge alignment", inBody("store i8 0, ptr %p, align 8589934592"), "above the limit"},

@@ -101,8 +101,11 @@ func (b *Builder) split() (head, tail ir.Block) {
 	head = f.BlockOf(b.at)
 	tail = f.SplitBefore(b.at)
 	if head == f.Entry() { // a slot anywhere else would be allocated at run time
+		first := f.First(head) // before this, no later split moves them again
 		for v := range f.InstsIn(tail) {
-			if isFixedSlot(f, v) {
+			if isFixedSlot(f, v) && first != ir.NoValue {
+				f.InsertBefore(first, v)
+			} else if isFixedSlot(f, v) {
 				f.Append(head, v)
 			}
 		}
