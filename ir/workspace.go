@@ -29,9 +29,23 @@ func (w *Workspace) Lend(f *Func, room int) {
 	w.LendLists(f)
 }
 
+// Offer is [Workspace.Lend] if that gives f more room than it has, and else [Workspace.LendLists].
+func (w *Workspace) Offer(f *Func) {
+	if cap(w.insts) > cap(f.insts) {
+		w.Lend(f, 0)
+	} else {
+		w.LendLists(f)
+	}
+}
+
 // Vacate replaces the body of f's owner with a dense copy, and takes back the memory of f.
 func (w *Workspace) Vacate(f *Func, c *Cloner) {
 	c.CloneBody(f.Owner, f)
+	w.Consume(f)
+}
+
+// Consume takes the memory of f, whose instructions must not be used again.
+func (w *Workspace) Consume(f *Func) {
 	w.TakeLists(f)
 	w.insts, w.operands, f.insts, f.operands = f.insts, f.operands, nil, nil
 }

@@ -25,11 +25,7 @@ func Emit(r *pass.Run, m *ir.Module, prepare ...pass.Pass) (text []byte) {
 		if size.Load() > maxCode {
 			return
 		}
-		c.Apply(w.bodies[i], prepare...)
-		c.Apply(w.bodies[i], pass.Pass{Name: "select", Func: func(c *pass.Context, f *ir.Func) pass.Changed {
-			w.code[i] = isel.Function(c, f, w.symbols)
-			return pass.Nothing
-		}})
+		w.code[i] = w.compile(c, w.bodies[i], prepare)
 		size.Add(int64(len(w.code[i].Text)))
 	})
 	if size.Load() > maxCode {
@@ -57,6 +53,21 @@ type writer struct {
 	// named says which symbols are mentioned by a function or a variable.
 	named     []bool
 	signature abi.Signature
+}
+
+// compile selects one function, and passes its memory on to the worker's next.
+func (w *writer) compile(c *pass.Context, f *ir.Func, prepare []pass.Pass) (code isel.Result) {
+	workspace := pass.Scratch[ir.Workspace](c)
+	workspace.Offer(f)
+	c.Apply(f, prepare...)
+	c.Apply(f, pass.Pass{Name: "select", Func: func(c *pass.Context, f *ir.Func) pass.Changed {
+		code = isel.Function(c, f, w.symbols)
+		return pass.Nothing
+	}})
+	if code.PreVolta == ir.NoValue && code.SampledFetch == ir.NoValue { // else a message may point into it
+		workspace.Consume(f)
+	}
+	return code
 }
 
 func (w *writer) write() []byte {

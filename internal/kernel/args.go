@@ -48,7 +48,10 @@ func lowerArgs(r *pass.Run, m *ir.Module, report Report) (copiedCallees bool) {
 	// Looking into a callee needs the module to oneself, so the few kernels that do so wait.
 	r.Each(kernels, func(c *pass.Context, i int) {
 		if !callsDefinitions(kernels[i]) {
+			workspace := pass.Scratch[ir.Workspace](c)
+			workspace.LendLists(kernels[i])
 			lowered[i] = pass.Scratch[lowerer](c).lower(c, kernels[i], nil)
+			workspace.TakeLists(kernels[i])
 		}
 	})
 	others := newCallees()
