@@ -13,7 +13,7 @@ import (
 type Arg struct {
 	// Immediate arguments must be integer constants, so no pass may make them anything else.
 	Immediate bool
-	// Read and Written say which pointers ReadsArgs and WritesArgs apply to.
+	// Read and Written say what the call may do through a pointer.
 	Read, Written bool
 	// Escapes says that the call returns the pointer, or may use it after it has returned.
 	Escapes bool

@@ -68,7 +68,7 @@ func parseOperand(text string, effects nvvm.Effects) (op operand, err error) {
 	}
 	op.name, op.count = cutCount(words[1])
 	if op.typ.scalar == "ptr" {
-		op.reads, op.writes = effects.Has(nvvm.ReadsArgs), effects.Has(nvvm.WritesArgs)
+		op.reads, op.writes = effects.Has(nvvm.ReadsArgs|nvvm.ReadsMemory), effects.Has(nvvm.WritesArgs|nvvm.WritesMemory)
 	}
 	for _, word := range words[2:] {
 		switch {

@@ -39,7 +39,8 @@ func registerFamilies() []Family {
 		register("{r:tid,ntid,ctaid,nctaid}.w", "%{r}.w"),
 		register("laneid", "%laneid").kind(nvvm.LaneID),
 		register("warpsize", "WARP_SZ").kind(nvvm.WarpSize),
-		register("{r:warpid,nwarpid,smid,nsmid,gridid}", "%{r}"),
+		register("{r:nwarpid,nsmid,gridid}", "%{r}"),
+		counter("{r:warpid,smid}", "32", "%{r}"), // a thread may be moved when it is preempted
 		register("lanemask.{c:eq,le,lt,ge,gt}", "%lanemask_{c}"),
 		register("envreg"+upTo("n", 31), "%envreg{n}"),
 		counter("{r:clock,pm0,pm1,pm2,pm3}", "32", "%{r}"),
@@ -151,7 +152,7 @@ func barrierFamilies() []Family {
 	), needing(since(90, 83),
 		plain("fence.proxy.tensormap_generic.release."+scope, fence, "fence.proxy.tensormap::generic.release.{scope}"),
 		Family{
-			Name: "fence.proxy.tensormap_generic.acquire." + scope, Sig: "(p0 map, i32 size imm =128)", Effects: fence,
+			Name: "fence.proxy.tensormap_generic.acquire." + scope, Sig: "(p0 map read, i32 size imm =128)", Effects: fence,
 			PTX: "fence.proxy.tensormap::generic.acquire.{scope} [$map], $size;",
 		},
 	), needing(since(90, 86),
