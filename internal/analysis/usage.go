@@ -92,8 +92,10 @@ func usageOfOperand(f *ir.Func, user ir.Value, i int) Usage {
 	switch op := f.Op(user); {
 	case op == ir.ICmp:
 		return PointerCompared
-	case op == ir.Load:
+	case op == ir.Load && !EffectsOf(f, user).Has(Ordered):
 		return PointerRead
+	case op == ir.Load: // it watches for the writes of the host, or of another kernel
+		return PointerRead | PointerWritten
 	case op == ir.Store && i == 1:
 		return PointerWritten
 	case (op == ir.AtomicRMW || op == ir.CmpXchg) && i == 0:

@@ -1,6 +1,9 @@
 package kernel
 
 import (
+	"slices"
+
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/ir"
@@ -8,8 +11,8 @@ import (
 
 // MarkReadOnly marks as invariant the loads from memory that nothing writes while the kernel
 // runs, which lets them use ld.global.nc. That is a constant variable, or the memory behind a
-// noalias kernel parameter that is not written through: noalias rules out any other way in,
-// and every thread runs the same code.
+// noalias kernel parameter that is neither written nor watched through: noalias rules out any
+// other way in, and every thread runs the same code.
 var MarkReadOnly = pass.Pass{Name: "mark-read-only", Func: markReadOnly}
 
 func markReadOnly(c *pass.Context, f *ir.Func) pass.Changed {
@@ -20,18 +23,14 @@ func markReadOnly(c *pass.Context, f *ir.Func) pass.Changed {
 		if !has(ir.AttrNoAlias) || has(ir.AttrByVal) {
 			continue
 		}
-		if !has(ir.AttrReadOnly) {
-			t.trace(f, f.Param(i))
-			if t.worst().role >= writes {
-				continue
-			}
+		if has(ir.AttrReadOnly) || onlyReadsPlainly(t, f, f.Param(i)) {
+			roots = append(roots, f.Param(i))
 		}
-		roots = append(roots, f.Param(i))
 	}
 	t.trace(f, roots...)
 	changed, empty := pass.Nothing, ir.NoMD
 	for v := range f.Insts() {
-		if in := f.Inst(v); in.Op != ir.Load || in.Flags.Has(ir.Volatile) || in.Order != ir.NotAtomic {
+		if f.Op(v) != ir.Load || isWatch(f, v) {
 			continue
 		}
 		if ptr := f.Pointer(v); t.owns(ptr) && f.Space(f.Type(ptr)) <= nvvm.Global || inConstantVariable(f, ptr) {
@@ -43,6 +42,16 @@ func markReadOnly(c *pass.Context, f *ir.Func) pass.Changed {
 		}
 	}
 	return changed
+}
+
+func onlyReadsPlainly(t *tracer, f *ir.Func, param ir.Value) bool {
+	t.trace(f, param)
+	return !slices.ContainsFunc(t.uses, func(u use) bool { return u.role >= writes || isWatch(f, u.user) })
+}
+
+// isWatch reports whether v is a volatile or atomic load, which expects others to write.
+func isWatch(f *ir.Func, v ir.Value) bool {
+	return f.Op(v) == ir.Load && analysis.EffectsOf(f, v).Has(analysis.Ordered)
 }
 
 func inConstantVariable(f *ir.Func, ptr ir.Value) bool {
