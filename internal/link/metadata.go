@@ -43,6 +43,18 @@ func (l *linker) mergeMetadata(m *ir.Module, u *unit) {
 	}
 }
 
+// markManaged says of each managed variable what its annotation implies: that the host reads and writes it.
+func markManaged(m *ir.Module) {
+	for _, entry := range m.NamedNodes(annotationsName) {
+		g := m.Global(m.MDValue(m.MDOperand(entry, 0)))
+		for i := 1; g != nil && g.Init != ir.NoValue && i < len(m.MDNode(entry).Fields); i += 2 {
+			if m.MDText(m.MDOperand(entry, i)) == "managed" && !m.IsZero(m.MDValue(m.MDOperand(entry, i+1))) {
+				g.ExternallyInitialized = true
+			}
+		}
+	}
+}
+
 // dropAnnotations removes the entries of !nvvm.annotations that are about dead globals.
 func dropAnnotations(m *ir.Module, isDead func(*ir.Global) bool) {
 	if nodes := m.NamedNodes(annotationsName); len(nodes) > 0 {

@@ -62,6 +62,7 @@ func (l *linker) open(u *unit) *ir.Module {
 	}
 	u.module, u.flags, l.units[m] = m, m.NamedNodes(flagsName), u
 	l.markLibFuns(u)
+	markManaged(m)
 	return m
 }
 
