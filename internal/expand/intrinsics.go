@@ -67,7 +67,7 @@ func chooseFloat(f *ir.Func, v ir.Value, id ir.Intrinsic, t ir.Type) lower.Rule 
 	case ir.Canonicalize:
 		return canonicalize
 	case ir.ArithmeticFence:
-		return func(b *lower.Builder, v ir.Value) ir.Value { return b.Freeze(b.F.Arg(v, 0)) }
+		return fenceArithmetic
 	case ir.IsFPClass:
 		return testClass
 	case ir.FPToSISat, ir.FPToUISat:
