@@ -118,13 +118,20 @@ func describeParam(g *ir.Global, slot ir.Slot, usage analysis.Usage) {
 	}
 }
 
-// followCallee stops a call from being convergent if its callee is not. Front ends mark
-// every call, since they cannot know.
-func followCallee(f *ir.Func, call ir.Value, callee *ir.Global) {
+// followCallee makes a call convergent just if its callee is. Some front ends mark every call,
+// since they cannot know, and others mark nothing.
+func followCallee(f *ir.Func, call ir.Value, callee *node) {
 	attrs := f.Inst(call).Attrs
-	if set := f.AttrsAt(attrs, ir.FuncSlot); f.HasAttr(set, ir.AttrConvergent) && !callee.HasAttr(ir.FuncSlot, ir.AttrConvergent) {
-		f.Edit(call).Attrs = f.WithAttrsAt(attrs, ir.FuncSlot, f.WithoutAttr(set, ir.AttrConvergent))
+	set := f.AttrsAt(attrs, ir.FuncSlot)
+	switch {
+	case callee.HasAttr(ir.FuncSlot, ir.AttrConvergent) || f.HasAttr(set, ir.AttrConvergent) == callee.summary.converges:
+		return
+	case callee.summary.converges:
+		set = f.AddAttrs(set, ir.Attr{Kind: ir.AttrConvergent})
+	default:
+		set = f.WithoutAttr(set, ir.AttrConvergent)
 	}
+	f.Edit(call).Attrs = f.WithAttrsAt(attrs, ir.FuncSlot, set)
 }
 
 // withArgsAsAnyMemory makes a memory attribute stay true when pointers become arguments, or cease to be.

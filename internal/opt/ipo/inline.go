@@ -229,7 +229,7 @@ func (in *inliner) inlineCalls(_ *pass.Context, f *ir.Func) (changed pass.Change
 		}
 		if !in.shouldInline(f, call, callee) {
 			if callee.summary.known {
-				followCallee(f, call, callee.Global)
+				followCallee(f, call, callee)
 			}
 			continue
 		}

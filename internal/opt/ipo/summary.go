@@ -1,6 +1,7 @@
 package ipo
 
 import (
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/opt/cfg"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
@@ -16,7 +17,9 @@ type summary struct {
 	// straight says that it is one block that returns.
 	straight bool
 	mayLoop  bool
-	size     int
+	// converges says that it has a convergent operation, whatever its attributes say.
+	converges bool
+	size      int
 	// insts counts its instructions, and for a deferred body those that it will bring with it.
 	insts int
 	// nesting is how deeply it holds copies of functions that are kept as well.
@@ -56,6 +59,7 @@ func (sr *summariser) summarise(n *node) {
 				s.locals = append(s.locals, local{alloca: v})
 			case ir.Call:
 				s.copyable = s.copyable && !pinsFunction(n, v)
+				s.converges = s.converges || analysis.EffectsOf(f, v).Has(analysis.Convergent)
 				if id := f.Intrinsic(v); id == ir.LifetimeStart && f.Arg(v, 0).IsLocal() {
 					sr.marked.Add(f.Arg(v, 0))
 				} else if id == ir.NoAliasScopeDecl {
