@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"strings"
 	"sync/atomic"
 
 	"github.com/llptx/llptx/diag"
@@ -192,6 +193,22 @@ func (g *Global) HasAttr(slot Slot, kind AttrKind) bool {
 // StringAttr returns the text of a string attribute of the function or variable itself.
 func (g *Global) StringAttr(key string) (string, bool) {
 	return g.module.FindString(g.AttrsAt(FuncSlot), key)
+}
+
+// The results of [Global.FloatSubnormals] that matter to a GPU.
+const (
+	FlushedSubnormals = "preserve-sign"
+	DynamicSubnormals = "dynamic" // as the caller's
+)
+
+// FloatSubnormals returns the mode in which the function's operations on float give subnormal results, if it states one.
+func (g *Global) FloatSubnormals() string {
+	modes, ok := g.StringAttr("denormal-fp-math-f32")
+	if !ok {
+		modes, _ = g.StringAttr("denormal-fp-math")
+	}
+	results, _, _ := strings.Cut(modes, ",")
+	return results
 }
 
 // AddAttrs adds attributes to the function, its result or a parameter.

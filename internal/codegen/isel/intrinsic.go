@@ -13,7 +13,7 @@ func (s *selector) intrinsic(v ir.Value, callee *ir.Global) []ptx.Operand {
 	case ir.Abs, ir.SMin, ir.SMax, ir.UMin, ir.UMax, ir.CtPop, ir.Ctlz, ir.Cttz, ir.BitReverse, ir.BSwap, ir.FShl, ir.FShr:
 		return s.integerIntrinsic(id, in.Type, args)
 	case ir.FAbs:
-		return s.changeSign(magnitude, s.shape(in.Type), s.of(args[0]))
+		return s.changeSign(magnitude, v)
 	case ir.CopySign:
 		return s.copySign(in.Type, args)
 	case ir.Sqrt:

@@ -8,7 +8,6 @@ package isel
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/llptx/llptx/diag"
 	"github.com/llptx/llptx/internal/analysis"
@@ -104,7 +103,7 @@ func Function(c *pass.Context, f *ir.Func, symbols *symbol.Table) Result {
 
 func (s *selector) reset(c *pass.Context, f *ir.Func, symbols *symbol.Table) {
 	s.Config, s.c, s.f, s.symbols = *c.Config, c, f, symbols
-	s.FTZ = s.FTZ || flushesSubnormals(f.Owner)
+	s.FTZ = s.FTZ || f.Owner.FloatSubnormals() == ir.FlushedSubnormals
 	s.result, s.inst = Result{Debug: debug.Function{Level: debug.LevelOf(f.Owner)}}, ir.NoValue
 	s.watches = watches{}
 	s.b.Reset(symbols.LocalSuffix)
@@ -113,14 +112,6 @@ func (s *selector) reset(c *pass.Context, f *ir.Func, symbols *symbol.Table) {
 	s.arena.reset()
 	s.facts.reset()
 	s.signature.Of(f.Owner)
-}
-
-func flushesSubnormals(g *ir.Global) bool {
-	mode, ok := g.StringAttr("denormal-fp-math-f32")
-	if !ok {
-		mode, _ = g.StringAttr("denormal-fp-math")
-	}
-	return strings.HasPrefix(mode, "preserve-sign")
 }
 
 func (s *selector) print() []byte {
@@ -142,7 +133,7 @@ func (s *selector) evaluate(v ir.Value) []ptx.Operand {
 	case ir.FDiv:
 		return s.floatDivide(in, args)
 	case ir.FNeg:
-		return s.changeSign(negation, s.shape(in.Type), s.of(args[0]))
+		return s.changeSign(negation, v)
 	case ir.Trunc, ir.ZExt, ir.SExt, ir.PtrToInt, ir.PtrToAddr, ir.IntToPtr:
 		return s.resize(in, args[0])
 	case ir.FPTrunc, ir.FPExt, ir.FPToUI, ir.FPToSI, ir.UIToFP, ir.SIToFP:

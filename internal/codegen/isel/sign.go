@@ -1,6 +1,7 @@
 package isel
 
 import (
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/codegen/ptx"
 	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/ir"
@@ -8,16 +9,21 @@ import (
 
 // signChange is an instruction that changes only the sign of a float.
 type signChange struct {
-	name string
-	half nvvm.Requirement
+	name  string
+	half  nvvm.Requirement
+	exact bool // it must keep the payload of a NaN
 }
 
 var (
-	negation  = signChange{"neg", nvvm.Requirement{SM: 53, PTX: 60}}
-	magnitude = signChange{"abs", nvvm.Requirement{SM: 53, PTX: 65}}
+	negation  = signChange{name: "neg", half: nvvm.Requirement{SM: 53, PTX: 60}}
+	magnitude = signChange{name: "abs", half: nvvm.Requirement{SM: 53, PTX: 65}}
 )
 
-func (s *selector) changeSign(change signChange, sh *shape, x []ptx.Operand) []ptx.Operand {
+// changeSign selects v, which is fneg or fabs. PTX's instructions may give any NaN for a NaN, where
+// the IR keeps all its other bits, so they serve only if that cannot be seen.
+func (s *selector) changeSign(change signChange, v ir.Value) []ptx.Operand {
+	f, sh, x := s.f, s.shapeOf(v), s.of(s.f.Arg(v, 0))
+	change.exact = v.IsLocal() && !f.Flags(v).Has(ir.NoNaNs) && !isArithmetic(f, f.Arg(v, 0)) && showsBits(f, v, maxPassedOn)
 	if s.isPacked(x, sh) {
 		return s.eachWord(sh, x, x, func(x, _ ptx.Operand) ptx.Operand { return s.changeOneSign(change, packedType(sh.typ), x) })
 	}
@@ -32,6 +38,33 @@ func (s *selector) changeSign(change signChange, sh *shape, x []ptx.Operand) []p
 	return out
 }
 
+// maxPassedOn is how many selects and negations a float is followed through.
+const maxPassedOn = 2
+
+// showsBits reports whether any use of a float may depend on more than the number that it is.
+func showsBits(f *ir.Func, v ir.Value, depth int) bool {
+	for user := range f.Uses(v) {
+		passesOn := f.Op(user) == ir.Select || f.Op(user) == ir.FNeg
+		if !isArithmetic(f, user) && (!passesOn || depth == 0 || showsBits(f, user, depth-1)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isArithmetic reports whether v takes floats as numbers, and may give any NaN.
+func isArithmetic(f *ir.Func, v ir.Value) bool {
+	switch op := f.Op(v); op {
+	case ir.Call:
+		id := f.Intrinsic(v)
+		return id != ir.NotIntrinsic && id != ir.FAbs && id != ir.CopySign && !analysis.EffectsOf(f, v).Has(analysis.Convergent|analysis.Reads|analysis.Writes)
+	case ir.BitCast:
+		return false
+	default:
+		return op.IsBinary() || op.IsCast() || op == ir.FCmp
+	}
+}
+
 // changeOneSign prefers the floating-point instruction, which ptxas folds into its users.
 func (s *selector) changeOneSign(change signChange, t ptx.Type, x ptx.Operand) ptx.Operand {
 	native, mask := true, ptx.Imm(x.Class, -1<<(x.Class.Bits()-1))
@@ -41,11 +74,11 @@ func (s *selector) changeOneSign(change signChange, t ptx.Type, x ptx.Operand) p
 	case ptx.BF16, ptx.BF16x2:
 		native, mask = s.Meets(ampere), ptx.Imm(x.Class, 0x80008000)
 	}
-	if !native || x.IsImm() {
+	if !native || change.exact || x.IsImm() {
 		return s.changeSignBits(change, x, mask)
 	}
 	result := s.b.Op(change.name, t, x)
-	if p := *s.fact(x); p.origin == fromProduct && p.typ == t && change == negation {
+	if p := *s.fact(x); p.origin == fromProduct && p.typ == t && change.name == negation.name {
 		p.negated = !p.negated
 		s.note(result, p)
 	}
@@ -53,7 +86,7 @@ func (s *selector) changeOneSign(change signChange, t ptx.Type, x ptx.Operand) p
 }
 
 func (s *selector) changeSignBits(change signChange, x, mask ptx.Operand) ptx.Operand {
-	if change == negation {
+	if change.name == negation.name {
 		return s.bitwise(xor, x, mask)
 	}
 	return s.bitwise(and, x, s.not(mask))

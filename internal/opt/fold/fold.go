@@ -5,7 +5,6 @@ package fold
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/ir"
@@ -26,8 +25,7 @@ func For(f *ir.Func, config *nvvm.Config) Folder { return Folder{f.Context, f.Ow
 
 // Flushes reports whether the function's operations on float flush subnormals to zero.
 func (fd Folder) Flushes() bool {
-	mode, _ := fd.owner.StringAttr("denormal-fp-math-f32")
-	return fd.config.FTZ || strings.HasPrefix(mode, "preserve-sign")
+	return fd.config.FTZ || fd.owner.FloatSubnormals() == ir.FlushedSubnormals
 }
 
 // Inst returns the constant that a computation, a call or a load gives. The operands of a

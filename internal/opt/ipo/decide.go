@@ -1,8 +1,6 @@
 package ipo
 
 import (
-	"strings"
-
 	"github.com/llptx/llptx/internal/opt/cfg"
 	"github.com/llptx/llptx/internal/opt/fold"
 	"github.com/llptx/llptx/internal/scratch"
@@ -45,9 +43,8 @@ func sameSubnormals(caller, callee *ir.Global) bool {
 	if caller.AttrsAt(ir.FuncSlot) == callee.AttrsAt(ir.FuncSlot) {
 		return true
 	}
-	ours, _ := caller.StringAttr("denormal-fp-math-f32")
-	theirs, _ := callee.StringAttr("denormal-fp-math-f32")
-	return strings.HasPrefix(theirs, "dynamic") || strings.HasPrefix(ours, "preserve-sign") == strings.HasPrefix(theirs, "preserve-sign")
+	ours, theirs := caller.FloatSubnormals(), callee.FloatSubnormals()
+	return theirs == ir.DynamicSubnormals || (ours == ir.FlushedSubnormals) == (theirs == ir.FlushedSubnormals)
 }
 
 // The sizes up to which a callee is inlined. They are high because a call on a GPU passes
