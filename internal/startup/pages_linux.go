@@ -6,9 +6,13 @@ import (
 	"unsafe"
 )
 
-const hugePage = 2 << 20
+const (
+	hugePage = 2 << 20
+	// advisedHeap is a little more than heapFloor, and a power of two as stacks are.
+	advisedHeap = 32 << 20
+)
 
-// useHugePages asks for huge pages under the first heapFloor bytes of the heap. Faulting
+// useHugePages asks for huge pages under the next advisedHeap bytes of the heap. Faulting
 // memory in by small pages costs ten times as much, and is a quarter of a compile.
 //
 // Advice holds only for memory that is mapped, and the runtime maps its heap as it grows. So the
@@ -17,10 +21,10 @@ const hugePage = 2 << 20
 func useHugePages() {
 	start := skipToHugePage()
 	run, _ := iter.Pull(func(func(struct{}) bool) { // unlike a go statement, this wakes no thread
-		growStack[[heapFloor * 3 / 4]byte](nil) // sizes round up to a power of two
+		growStack[[advisedHeap * 3 / 4]byte](nil) // the size is rounded up
 	})
 	run()
-	_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, start, heapFloor+hugePage, syscall.MADV_HUGEPAGE)
+	_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, start, advisedHeap+hugePage, syscall.MADV_HUGEPAGE)
 }
 
 // skipped makes allocations escape to the heap.

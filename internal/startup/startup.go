@@ -30,7 +30,7 @@ func PrepareHeap(input int) {
 }
 
 // heapFloor is the memory below which collecting garbage costs a short run more than it saves.
-const heapFloor = 32 << 20
+const heapFloor = 24 << 20
 
 // delayFirstCollection lets the heap reach heapFloor, and then gives the collector back its setting.
 func delayFirstCollection() {
