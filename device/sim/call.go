@@ -9,8 +9,9 @@ import (
 const (
 	// callOverhead is the stack that any call takes, so that recursion always overflows.
 	callOverhead = 16
-	// maxRegisterBytes bounds the registers of all of a cluster's frames.
-	maxRegisterBytes = 1 << 30
+	// maxFrameBytes bounds all of a cluster's frames. Each takes its registers and frameOverhead.
+	maxFrameBytes = 1 << 30
+	frameOverhead = 4 << 10 // its record, and its share of stacks that grow by copying
 )
 
 // A frame is one activation of a function by some of a warp's threads.
@@ -188,8 +189,8 @@ func (w *warp) newFrame(fn *function, lanes mask, gap int) *frame {
 	var f *frame
 	if spare := c.spareFrames[fn.index]; len(spare) > 0 {
 		f, c.spareFrames[fn.index] = spare[len(spare)-1], spare[:len(spare)-1]
-	} else if c.registerBytes += 8 * fn.registers * w.width; c.registerBytes > maxRegisterBytes {
-		w.fault(lanes.first(), "stack overflow: the registers of the calls in progress exceed %d bytes", maxRegisterBytes)
+	} else if c.frameBytes += frameOverhead + 8*fn.registers*w.width; c.frameBytes > maxFrameBytes {
+		w.fault(lanes.first(), "stack overflow: the calls in progress take more than %d bytes", maxFrameBytes)
 	} else {
 		f = &frame{fn: fn, regs: make([]uint64, fn.registers*w.width)}
 	}

@@ -131,9 +131,9 @@ type cluster struct {
 	warps      []*warp // of all the blocks
 	anyArrived bool    // at the cluster barrier
 
-	spareFrames   [][]*frame // by function
-	registerBytes int
-	instructions  uint64
+	spareFrames  [][]*frame // by function
+	frameBytes   int
+	instructions uint64
 }
 
 type block struct {
