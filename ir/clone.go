@@ -15,8 +15,6 @@ type Cloner struct {
 	mappedBlocks []Block
 	pending      []pendingArg
 	withRecords  [][2]Value
-	args         []Value
-	targets      []Block
 }
 
 // pendingArg is an operand whose definition had not been copied when its user was.
@@ -72,23 +70,27 @@ func (c *Cloner) Block(b Block) Block {
 
 // Clone copies v, maps it to the copy, and returns the copy, which is in no block yet.
 func (c *Cloner) Clone(v Value) Value {
-	src, dst, clone := c.src, c.dst, Value(c.dst.NumValues())
-	c.args, c.targets = c.args[:0], c.targets[:0]
-	for i, arg := range src.Args(v) {
+	src, dst := c.src, c.dst
+	original, args := &src.insts[v], src.Args(v)
+	clone, operands := dst.add(&original.Inst, len(args))
+	for i, arg := range args {
 		if uint(arg) < uint(len(c.values)) && c.values[arg] == NoValue {
 			c.pending = append(c.pending, pendingArg{clone, arg, i})
 		}
-		c.args = append(c.args, c.Value(arg))
+		operands[i] = c.Value(arg)
 	}
-	for _, b := range src.Targets(v) {
-		c.targets = append(c.targets, c.Block(b))
+	if c.Locate != nil {
+		dst.insts[clone].Loc = c.Locate(original.Loc)
 	}
-	in := src.insts[v].Inst
-	in.Loc = c.locate(in.Loc)
-	dst.NewBranching(in, c.args, c.targets)
+	if dst.tracking {
+		dst.linkArgs(clone)
+	}
+	if original.Op == Phi || original.Op.IsTerminator() {
+		c.cloneTargets(v, clone)
+	}
 	if dst == src {
-		dst.insts[clone].attached = src.insts[v].attached
-	} else if src.insts[v].attached != 0 {
+		dst.insts[clone].attached = original.attached
+	} else if original.attached != 0 {
 		dst.SetAttached(clone, src.Attached(v))
 	}
 	if bundles := src.Bundles(v); bundles != nil {
@@ -99,6 +101,17 @@ func (c *Cloner) Clone(v Value) Value {
 	}
 	c.Map(v, clone)
 	return clone
+}
+
+func (c *Cloner) cloneTargets(v, clone Value) {
+	dst := c.dst
+	dst.insts[clone].targets = uint32(len(dst.targets))
+	for _, b := range c.src.Targets(v) {
+		dst.targets = append(dst.targets, c.Block(b))
+	}
+	if dst.tracking {
+		dst.linkTargets(clone)
+	}
 }
 
 // CloneBlock appends copies of the instructions of a block to the block that it is mapped to.

@@ -3,17 +3,31 @@ package ir
 // New makes an instruction that is in no block until [Func.Append] or [Func.InsertBefore].
 // An operand may be NoValue until [Func.SetArg]. Phis and branches come from [Func.NewBranching].
 func (f *Func) New(in Inst, args ...Value) Value {
-	v, start := Value(len(f.insts)), uint32(len(f.operands))
-	if len(f.insts) == cap(f.insts) || len(f.operands)+len(args) > cap(f.operands) {
-		f.makeRoom(len(args))
+	v, operands := f.add(&in, len(args))
+	for i, arg := range args { // there are too few for copy to pay
+		operands[i] = arg
 	}
-	f.insts = append(f.insts, inst{Inst: in, args: start, numArgs: uint32(len(args)), capArgs: uint32(len(args))})
-	f.operands = append(f.operands, args...)
 	if f.tracking {
-		f.uses.growHeads(len(f.insts))
 		f.linkArgs(v)
 	}
 	return v
+}
+
+// add makes an instruction whose operands are for the caller to fill in and link.
+func (f *Func) add(in *Inst, numArgs int) (v Value, operands []Value) {
+	v, start := Value(len(f.insts)), len(f.operands)
+	if len(f.insts) == cap(f.insts) || start+numArgs > cap(f.operands) {
+		f.makeRoom(numArgs)
+	}
+	f.insts, f.operands = f.insts[:v+1], f.operands[:start+numArgs]
+	made := &f.insts[v]
+	made.Inst = *in
+	made.args, made.numArgs, made.capArgs = uint32(start), uint32(numArgs), uint32(numArgs)
+	made.targets, made.attached, made.block, made.prev, made.next = 0, 0, NoBlock, NoValue, NoValue
+	if f.tracking {
+		f.uses.heads = append(f.uses.heads, 0)
+	}
+	return v, f.operands[start:]
 }
 
 // makeRoom doubles what is full: append adds only a quarter to a large array, and so would
@@ -66,10 +80,20 @@ func (f *Func) InsertAfter(at, v Value) {
 	}
 }
 
+// insert puts v, which is in no block, between two neighbours.
 func (f *Func) insert(v Value, b Block, prev, next Value) {
-	f.insts[v].block = b
-	f.chain(b, prev, v)
-	f.chain(b, v, next)
+	in := &f.insts[v]
+	in.block, in.prev, in.next = b, prev, next
+	if prev == NoValue {
+		f.blocks[b].first = v
+	} else {
+		f.insts[prev].next = v
+	}
+	if next == NoValue {
+		f.blocks[b].last = v
+	} else {
+		f.insts[next].prev = v
+	}
 }
 
 // chain makes two instructions of b neighbours. NoValue stands for an end of the block.
@@ -88,10 +112,13 @@ func (f *Func) chain(b Block, prev, next Value) {
 
 // detach takes v out of its block. It keeps its links, which iterators follow.
 func (f *Func) detach(v Value) {
-	in := &f.insts[v]
-	if in.block == NoBlock {
-		return
+	if f.insts[v].block != NoBlock { // a new instruction is spared the call
+		f.unchain(v)
 	}
+}
+
+func (f *Func) unchain(v Value) {
+	in := &f.insts[v]
 	if f.records != nil {
 		f.passRecordsOn(v)
 	}

@@ -73,6 +73,10 @@ func (f *Func) Reserve(insts, operands, blocks int) {
 	f.insts = withRoom(f.insts, insts)
 	f.operands = withRoom(f.operands, operands)
 	f.blocks = withRoom(f.blocks, blocks+1)
+	if f.tracking {
+		f.uses.heads = withRoom(f.uses.heads, cap(f.insts)-len(f.uses.heads))
+		f.uses.slots = withRoom(f.uses.slots, cap(f.operands)-len(f.uses.slots))
+	}
 }
 
 // withRoom is [slices.Grow], except that it does not touch the pages that it may never use.

@@ -3,7 +3,6 @@ package ir
 import (
 	"fmt"
 	"math/bits"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -109,10 +108,11 @@ func (l *dataLayout) addRule(letter byte, words []string) bool {
 	return isAlign(n[1])
 }
 
-func (l *dataLayout) pointer(space AddrSpace) pointerRule {
-	for _, rule := range slices.Backward(l.pointers) {
-		if rule.space == space {
-			return rule
+// pointer returns the rule for a space, which is that of space 0 unless it has its own.
+func (l *dataLayout) pointer(space AddrSpace) *pointerRule {
+	for i := len(l.pointers) - 1; i >= 0; i-- {
+		if l.pointers[i].space == space {
+			return &l.pointers[i]
 		}
 	}
 	return l.pointer(0)

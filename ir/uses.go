@@ -24,10 +24,12 @@ func (l *useLists) growHeads(n int) {
 	}
 }
 
+// growSlots adds slots whose content is arbitrary until they are linked.
 func (l *useLists) growSlots(n int) {
-	for len(l.slots) < n {
-		l.slots = append(l.slots, use{})
+	if n > cap(l.slots) {
+		l.slots = withRoom(l.slots, n-len(l.slots))
 	}
+	l.slots = l.slots[:n]
 }
 
 func (l *useLists) link(slot, key uint32, user Value) {
@@ -83,8 +85,12 @@ func (f *Func) buildUseLists() {
 	f.uses = useLists{zeroed(f.uses.heads, len(f.insts), cap(f.insts)), zeroed(f.uses.slots, len(f.operands), cap(f.operands))}
 	f.edges = useLists{zeroed(f.edges.heads, f.NumBlocks(), cap(f.blocks)), zeroed(f.edges.slots, len(f.targets), cap(f.targets))}
 	for v := len(f.insts) - 1; v > f.numParams; v-- { // backwards, so that lists run forwards
-		f.linkArgs(Value(v))
-		f.linkTargets(Value(v))
+		if f.insts[v].numArgs > 0 {
+			f.linkArgs(Value(v))
+		}
+		if f.insts[v].Op.IsTerminator() {
+			f.linkTargets(Value(v))
+		}
 	}
 }
 
@@ -102,10 +108,10 @@ func (f *Func) ForgetUses() { f.tracking, f.uses, f.edges = false, useLists{}, u
 
 func (f *Func) linkArgs(v Value) {
 	f.uses.growSlots(len(f.operands))
-	in := &f.insts[v]
-	for slot := in.args; slot < in.args+in.numArgs; slot++ {
-		if arg := f.operands[slot]; arg.IsLocal() {
-			f.uses.link(slot, uint32(arg), v)
+	in, lists := &f.insts[v], f.uses
+	for i, arg := range f.operands[in.args:][:in.numArgs] {
+		if arg.IsLocal() {
+			lists.link(in.args+uint32(i), uint32(arg), v)
 		}
 	}
 }

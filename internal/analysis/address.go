@@ -72,20 +72,10 @@ type constantAddress struct {
 
 // Address takes a pointer apart.
 func (as *Aliases) Address(ptr ir.Value) Address {
-	f := as.f
-	a, known := as.recall(ptr)
-	for as.chain = as.chain[:0]; !known && derivesPointer(f, ptr); a, known = as.recall(ptr) {
-		if ptr.IsLocal() {
-			as.addresses.Set(ptr, Address{spaces: anySpace}) // unreachable code may be circular
-		}
-		as.chain = append(as.chain, ptr)
-		ptr = f.Arg(ptr, 0)
+	if known := as.recall(ptr); known != nil {
+		return *known
 	}
-	if !known {
-		a.Root = as.intern(ptr, nil)
-		a.Object, a.spaces = as.origin(ptr)
-		as.remember(ptr, a)
-	}
+	f, a := as.f, as.followBases(ptr)
 	for _, ptr := range slices.Backward(as.chain) {
 		if f.Op(ptr) == ir.GEP {
 			a = as.index(a, ptr)
@@ -97,14 +87,35 @@ func (as *Aliases) Address(ptr ir.Value) Address {
 	return a
 }
 
-func (as *Aliases) recall(ptr ir.Value) (Address, bool) {
+// followBases returns the address of the nearest pointer beneath ptr that is known, or derives
+// from no other, and lists those on the way in as.chain.
+func (as *Aliases) followBases(ptr ir.Value) (a Address) {
+	for as.chain = as.chain[:0]; derivesPointer(as.f, ptr); {
+		as.chain = append(as.chain, ptr)
+		base := as.f.Arg(ptr, 0)
+		if known := as.recall(base); known != nil {
+			return *known
+		}
+		if ptr.IsLocal() {
+			as.addresses.Set(ptr, Address{spaces: anySpace}) // unreachable code may be circular
+		}
+		ptr = base
+	}
+	a.Root = as.intern(ptr, nil)
+	a.Object, a.spaces = as.origin(ptr)
+	as.remember(ptr, a)
+	return a
+}
+
+// recall returns the cached address of a pointer, or nil.
+func (as *Aliases) recall(ptr ir.Value) *Address {
 	if ptr.IsLocal() {
-		return as.addresses.Get(ptr), as.addresses.Has(ptr)
+		return as.addresses.Find(ptr)
 	}
 	if recent := &as.constants[int(ptr)%len(as.constants)]; recent.ptr == ptr {
-		return recent.Address, true
+		return &recent.Address
 	}
-	return Address{}, false
+	return nil
 }
 
 func (as *Aliases) remember(ptr ir.Value, a Address) {

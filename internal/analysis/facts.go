@@ -58,13 +58,13 @@ func (fs *Facts) At(v ir.Value) Bounds {
 // Define finds and caches the bounds of an instruction of a width up to 64 that is here.
 func (fs *Facts) Define(v ir.Value, width int) Bounds {
 	b := fs.compute(v, width, fs.At)
-	fs.cache.set(v, b)
+	fs.cache.Set(v, b)
 	return b
 }
 
 // Weakened is to be called when an instruction has lost flags, attributes or metadata.
 func (fs *Facts) Weakened(v ir.Value) {
-	if fs.cache.has(v) && fs.compute(v, fs.width(fs.f.Type(v)), fs.Of) != fs.cache.get(v) {
+	if fs.cache.Has(v) && fs.compute(v, fs.width(fs.f.Type(v)), fs.Of) != fs.cache.Get(v) {
 		fs.Forget()
 	}
 }
@@ -159,7 +159,7 @@ func (fs *Facts) narrow(v ir.Value, pred ir.Predicate, other ir.Value, b Bounds,
 
 func (fs *Facts) push(v ir.Value, pred ir.Predicate, other ir.Value, b Bounds) {
 	fs.latest = scratch.Extended(fs.latest, int(v)+1)
-	fs.stack = append(fs.stack, fact{b, v, other, fs.latest[v], pred})
+	fs.stack = scratch.Push(fs.stack, fact{b, v, other, fs.latest[v], pred})
 	fs.latest[v] = uint32(len(fs.stack))
 }
 

@@ -23,23 +23,9 @@ const (
 // meaning; after any other edit, or the removal of a flag, call [Values.Forget].
 type Values struct {
 	f     *ir.Func
-	cache boundsCache
+	cache scratch.Map[ir.Value, Bounds]
 	// tentative counts the phis being examined. What is found beneath one is cut short, and is not cached.
 	tentative int
-}
-
-// boundsCache holds bounds in the order found, since they are large and most values have none.
-type boundsCache struct {
-	places scratch.Map[ir.Value, uint32]
-	all    []Bounds
-}
-
-func (c *boundsCache) has(v ir.Value) bool   { return c.places.Has(v) }
-func (c *boundsCache) get(v ir.Value) Bounds { return c.all[c.places.Get(v)] }
-
-func (c *boundsCache) set(v ir.Value, b Bounds) {
-	c.places.Set(v, uint32(len(c.all)))
-	c.all = append(c.all, b)
 }
 
 // Reset starts on a function.
@@ -49,10 +35,7 @@ func (vs *Values) Reset(f *ir.Func) {
 }
 
 // Forget empties the cache.
-func (vs *Values) Forget() {
-	vs.cache.places.Clear()
-	vs.cache.all = vs.cache.all[:0]
-}
+func (vs *Values) Forget() { vs.cache.Clear() }
 
 // Of returns the bounds that v has wherever it is used.
 func (vs *Values) Of(v ir.Value) Bounds { return vs.of(v, queryDepth) }
@@ -73,8 +56,8 @@ func (vs *Values) width(t ir.Type) int {
 }
 
 func (vs *Values) of(v ir.Value, depth int) Bounds {
-	if vs.cache.has(v) {
-		return vs.cache.get(v)
+	if cached := vs.cache.Find(v); cached != nil {
+		return *cached
 	}
 	f := vs.f
 	width := vs.width(f.Type(v))
@@ -93,7 +76,7 @@ func (vs *Values) of(v ir.Value, depth int) Bounds {
 	}
 	b := vs.compute(v, width, func(arg ir.Value) Bounds { return vs.of(arg, depth-1) })
 	if v.IsLocal() && vs.tentative == 0 {
-		vs.cache.set(v, b)
+		vs.cache.Set(v, b)
 	}
 	return b
 }

@@ -1,6 +1,8 @@
 // Package scratch holds the reusable, index-addressed containers that passes use in place of maps.
 package scratch
 
+import "math"
+
 // Zeroed returns n zero elements, in the memory of s if that is large enough.
 func Zeroed[T any](s []T, n int) []T {
 	if cap(s) < n {
@@ -17,7 +19,7 @@ func Extended[T any](s []T, n int) []T {
 		return s
 	}
 	if cap(s) < n { // append would grow a long slice by only a quarter
-		return append(make([]T, 0, max(n, 2*cap(s))), s...)[:n]
+		return append(make([]T, 0, max(n+n/4, 2*cap(s))), s...)[:n]
 	}
 	clear(s[len(s):n])
 	return s[:n]
@@ -31,43 +33,62 @@ func Pop[T any](stack *[]T) T {
 	return top
 }
 
-// Map maps small dense handles, such as local values and blocks, to values. It grows as
-// needed and is emptied in constant time. The zero value is empty.
-type Map[K ~uint32, V any] struct {
-	entries []entry[V]
-	epoch   uint32
+// Push is append that doubles a full slice, however long.
+func Push[T any](s []T, element T) []T {
+	if len(s) == cap(s) {
+		const least = 16
+		s = append(make([]T, 0, max(least, 2*len(s))), s...)
+	}
+	return append(s, element)
 }
 
-// An entry is present if its stamp is one more than the map's epoch.
-type entry[V any] struct {
+// Map maps small dense handles, such as local values and blocks, to values. It grows as
+// needed and is emptied in constant time. A key that is absent costs four bytes, whatever
+// the size of a value. The zero value is empty.
+type Map[K ~uint32, V any] struct {
+	places  []uint32 // by key; one counts only if the entry there names that key
+	entries []entry[K, V]
+}
+
+type entry[K, V any] struct {
+	key   K
 	value V
-	stamp uint32
 }
 
 // Clear empties the map.
-func (m *Map[K, V]) Clear() { m.epoch++ }
+func (m *Map[K, V]) Clear() { m.entries = m.entries[:0] }
 
-// Has reports whether key is present. Any key may be asked for, however large.
-func (m *Map[K, V]) Has(key K) bool {
-	return uint(key) < uint(len(m.entries)) && m.entries[key].stamp == m.epoch+1
+// Find returns the value of key for changing, or nil. The pointer is good until another key
+// is added. Any key may be asked for, however large.
+func (m *Map[K, V]) Find(key K) *V {
+	if uint(key) < uint(len(m.places)) {
+		if place := m.places[key]; uint(place) < uint(len(m.entries)) && m.entries[place].key == key {
+			return &m.entries[place].value
+		}
+	}
+	return nil
 }
+
+// Has reports whether key is present.
+func (m *Map[K, V]) Has(key K) bool { return m.Find(key) != nil }
 
 // Get returns the value of key, or the zero value.
 func (m *Map[K, V]) Get(key K) (value V) {
-	if m.Has(key) {
-		value = m.entries[key].value
+	if found := m.Find(key); found != nil {
+		value = *found
 	}
 	return value
 }
 
-// At returns the value of key for changing, adding a zero one if there is none. The pointer
-// is good until another key is added.
+// At is [Map.Find] that adds a zero value if there is none.
 func (m *Map[K, V]) At(key K) *V {
-	if !m.Has(key) {
-		m.entries = Extended(m.entries, int(key)+1)
-		m.entries[key] = entry[V]{stamp: m.epoch + 1}
+	if found := m.Find(key); found != nil {
+		return found
 	}
-	return &m.entries[key].value
+	place := len(m.entries)
+	m.places, m.entries = Extended(m.places, int(key)+1), Push(m.entries, entry[K, V]{key: key})
+	m.places[key] = uint32(place)
+	return &m.entries[place].value
 }
 
 // Set sets the value of key.
@@ -76,27 +97,37 @@ func (m *Map[K, V]) Set(key K, value V) { *m.At(key) = value }
 // Delete removes key.
 func (m *Map[K, V]) Delete(key K) {
 	if m.Has(key) {
-		m.entries[key].stamp = 0
+		m.places[key] = math.MaxUint32
 	}
 }
 
 // Set is a [Map] without values.
-type Set[K ~uint32] struct{ stamps Map[K, [0]byte] }
+type Set[K ~uint32] struct {
+	stamps []uint32 // by key; one more than the epoch if it is present
+	epoch  uint32
+}
 
 // Clear empties the set.
-func (s *Set[K]) Clear() { s.stamps.Clear() }
+func (s *Set[K]) Clear() { s.epoch++ }
 
 // Has reports whether key is present.
-func (s *Set[K]) Has(key K) bool { return s.stamps.Has(key) }
+func (s *Set[K]) Has(key K) bool {
+	return uint(key) < uint(len(s.stamps)) && s.stamps[key] == s.epoch+1
+}
 
 // Add adds key, and reports whether it is new.
 func (s *Set[K]) Add(key K) bool {
 	if s.Has(key) {
 		return false
 	}
-	s.stamps.At(key)
+	s.stamps = Extended(s.stamps, int(key)+1)
+	s.stamps[key] = s.epoch + 1
 	return true
 }
 
 // Delete removes key.
-func (s *Set[K]) Delete(key K) { s.stamps.Delete(key) }
+func (s *Set[K]) Delete(key K) {
+	if s.Has(key) {
+		s.stamps[key] = 0
+	}
+}

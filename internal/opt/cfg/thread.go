@@ -153,6 +153,9 @@ func (s *simplifier) evaluateInst(v ir.Value, on edge, depth int) ir.Value {
 	for i, arg := range f.Args(v) {
 		args[i] = s.evaluate(arg, on, depth-1)
 		constant = constant && args[i].IsConst()
+		if !constant && !mayFoldPartly(op, args[i]) {
+			return ir.NoValue
+		}
 	}
 	switch x, y := args[0], args[1]; {
 	case constant:
@@ -164,12 +167,18 @@ func (s *simplifier) evaluateInst(v ir.Value, on edge, depth int) ir.Value {
 		return y
 	case op == ir.And && (x == ir.False || y == ir.False), op == ir.Or && (x == ir.True || y == ir.True):
 		return ir.Bool(op == ir.Or)
-	case op == ir.ICmp && x != ir.NoValue && y != ir.NoValue && f.Type(v) == ir.I1:
+	case op == ir.ICmp && f.Type(v) == ir.I1:
 		return s.known(question{pred: f.Inst(v).Pred, x: x, y: y}, on)
 	case op == ir.ExtractValue && n == 2:
 		return insertedMember(f, x, y)
 	}
 	return ir.NoValue
+}
+
+// mayFoldPartly reports whether an operation whose operands are not all constants may still
+// have a known result, given what one of them is.
+func mayFoldPartly(op ir.Op, operand ir.Value) bool {
+	return op == ir.Select || op == ir.And || op == ir.Or || operand != ir.NoValue && (op == ir.ICmp || op == ir.ExtractValue)
 }
 
 // insertedMember returns a member of an aggregate that was built nearby, or NoValue.

@@ -87,6 +87,7 @@ func (e *editor) flatten(room *int) bool {
 	}
 	*room -= growth
 	e.Charge(-growth)
+	e.f.Reserve(growth, 2*growth, 0)
 	u := e.startCopying()
 	for i := 1; i < t.count && u.iterate(t.verdictIn(i)); i++ {
 	}

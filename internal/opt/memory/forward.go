@@ -6,7 +6,6 @@ import (
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/opt/sroa"
 	"github.com/llptx/llptx/internal/pass"
-	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -27,14 +26,13 @@ type Forwarder struct {
 	slicer  sroa.Slicer
 
 	found   []sourceID
-	reached scratch.Set[ir.Block]
-	region  []ir.Block
+	between region
 }
 
 // Forward starts a walk over f, in constant time.
 func Forward(c *pass.Context, f *ir.Func) *Forwarder {
 	fw := pass.Scratch[Forwarder](c)
-	fw.c, fw.pending, fw.sawCopy = c, f, false
+	fw.c, fw.pending, fw.sawCopy, fw.between.from = c, f, false, ir.NoBlock
 	return fw
 }
 
@@ -244,28 +242,16 @@ func (fw *Forwarder) unchanged(l *analysis.Location, from, to point) bool {
 	case from.block == to.block:
 		return fw.spare(fw.writes[from.writes:to.writes], l, it, &budget)
 	}
-	dom := fw.dominators()
-	fw.reached.Clear()
-	fw.reached.Add(from.block)
-	fw.region = append(fw.region[:0], to.block)
-	for i := 0; i < len(fw.region); i++ {
-		if len(dom.Preds(fw.region[i])) > maxBlocks {
-			return false
-		}
-		for _, pred := range dom.Preds(fw.region[i]) {
-			it.NewScopes = it.NewScopes || dom.Index(pred) >= dom.Index(fw.region[i])
-			if fw.reached.Add(pred) {
-				fw.region = append(fw.region, pred)
-			}
-			if len(fw.region) > maxBlocks {
-				return false
-			}
-		}
+	between := &fw.between
+	between.find(fw.dominators(), from.block, to.block)
+	if between.tooLarge {
+		return false
 	}
+	it.NewScopes = between.hasLoop
 	if !fw.spare(fw.writesBefore(to), l, it, &budget) {
 		return false
 	}
-	for _, b := range fw.region[1:] {
+	for _, b := range between.blocks[1:] {
 		if !fw.spare(fw.writesOf(b, b != to.block), l, it, &budget) {
 			return false
 		}

@@ -84,7 +84,7 @@ func (h *history) here(b ir.Block) point {
 }
 
 func (h *history) addWrite(b ir.Block, w write) {
-	h.writes = append(h.writes, w)
+	h.writes = scratch.Push(h.writes, w)
 	h.seen.At(b).end = uint32(len(h.writes))
 }
 
@@ -102,7 +102,7 @@ func isPlain(f *ir.Func, v ir.Value, op ir.Op) bool {
 
 // writesOf returns all the writes of a block, of which the walk may have seen only some.
 func (h *history) writesOf(b ir.Block, finished bool) []write {
-	if s := h.seen.Get(b); finished && h.seen.Has(b) {
+	if s := h.seen.Find(b); finished && s != nil {
 		return h.writes[s.start:s.end]
 	}
 	h.lookedAhead = true
@@ -160,7 +160,7 @@ func (h *history) file(s source) {
 		first, last = largeSources, largeSources
 	}
 	for s.granule = first; s.granule <= last; s.granule++ {
-		h.sources = append(h.sources, s)
+		h.sources = scratch.Push(h.sources, s)
 		h.link(sourceID(len(h.sources) - 1))
 	}
 	if len(h.sources) > len(h.buckets) {

@@ -19,6 +19,8 @@ type optimizer struct {
 	stores  []ir.Value   // and memsets and memcpys
 	uses    [2][]ir.Value
 	earlier scratch.Set[ir.Value]
+	reached scratch.Set[ir.Block]
+	region  []ir.Block
 	changed pass.Changed
 }
 

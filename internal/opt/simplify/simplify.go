@@ -271,6 +271,9 @@ func (s *simplifier) undefinedOperand(e term) ir.Value {
 func (s *simplifier) substituteKnown(v ir.Value) {
 	f := s.f
 	for i, arg := range f.Args(v) {
+		if !arg.IsLocal() {
+			continue
+		}
 		if known := s.knownHere(arg); known != arg {
 			f.SetArg(v, i, known)
 			s.removeIfDead(arg)
@@ -281,9 +284,6 @@ func (s *simplifier) substituteKnown(v ir.Value) {
 
 func (s *simplifier) knownHere(v ir.Value) ir.Value {
 	f := s.f
-	if !v.IsLocal() {
-		return v
-	}
 	if known := s.fixed(v); known != ir.NoValue {
 		return known
 	}
@@ -302,10 +302,17 @@ func (s *simplifier) knownHere(v ir.Value) ir.Value {
 
 // fixed returns the constant that the conditions here make v, or NoValue.
 func (s *simplifier) fixed(v ir.Value) ir.Value {
-	if !s.facts.Mention(v) || !s.bounds(v).IsConst() {
+	if !s.facts.Mention(v) { // most values are spared a call
 		return ir.NoValue
 	}
-	return s.f.Int(s.f.Type(v), s.bounds(v).Min)
+	return s.onlyValue(v)
+}
+
+func (s *simplifier) onlyValue(v ir.Value) ir.Value {
+	if b := s.bounds(v); b.IsConst() {
+		return s.f.Int(s.f.Type(v), b.Min)
+	}
+	return ir.NoValue
 }
 
 // define finds the bounds of an integer, and returns the constant that it is if they leave one.
