@@ -42,5 +42,5 @@ func (c *Config) DataLayout() string {
 
 // IsSystemCall reports whether the driver supplies a function of this name to every module.
 func IsSystemCall(name string) bool {
-	return name == "vprintf" || name == "malloc" || name == "free" || name == "__assertfail"
+	return name == "vprintf" || name == "vfprintf" || name == "malloc" || name == "free" || name == "__assertfail"
 }

@@ -211,7 +211,7 @@ func (s *Signature) AppendParam(dst []byte, c *ir.Context, p *Param, name Name) 
 		if space := c.Space(p.Type); space <= nvvm.Local && nvvm.StateSpace(space) != "" {
 			dst = append(append(dst, ' '), nvvm.StateSpace(space)...)
 		}
-		dst = strconv.AppendInt(append(dst, " .align "...), p.PointeeAlign.Bytes(), 10)
+		dst = strconv.AppendInt(append(dst, " .align "...), min(p.PointeeAlign.Bytes(), 1<<31), 10) // PTX counts it in 32 bits
 	}
 	return name.AppendTo(append(dst, ' '))
 }

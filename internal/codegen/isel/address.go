@@ -117,6 +117,10 @@ func (s *selector) globalAddress(g *ir.Global) ptx.Operand {
 		s.fail("@%s has no address", g.Name())
 		return ptx.Undef(s.pointerClass(g.Space()))
 	}
+	if sym.IsSystemCall() {
+		s.fail("@%s is built into the driver, so it can only be called by name, with the type that it is declared with", g.Name()).
+			Help("take the address of a function that calls it")
+	}
 	s.result.Symbols = append(s.result.Symbols, sym)
 	o := s.symbolAddress(abi.Name{Stem: sym.Name, Index: -1}, sym.Space())
 	if g.Kind == ir.Function || sym.Opaque != "" {

@@ -91,6 +91,9 @@ func (s *selector) alloca(v ir.Value, in *ir.Inst, count ir.Value) []ptx.Operand
 		local = s.add(s.symbolAddress(s.frameName(), nvvm.Local), ptx.Imm(class, s.slots[s.slotOf.Get(v)].offset))
 	} else {
 		s.require("an alloca of run-time size or in a loop", dynamicStack)
+		if in.Align.Bytes() > maxFrame {
+			s.fail("this alloca is aligned to %d bytes, and a thread has at most %d KiB of stack", in.Align.Bytes(), maxFrame>>10).Help("align it less")
+		}
 		n := s.scalar(count)
 		n = s.extend(s.fit(n, min(n.Class, class)), min(s.shapeOf(count).bits, class.Bits()), false, class)
 		size := s.b.InReg(s.multiply(n, ptx.Imm(class, s.f.SizeOf(in.Elem)), false))

@@ -105,6 +105,9 @@ func (m *imager) putAddress(at int64, a address, size int64) {
 	if space := a.symbol.Space(); a.symbol.Global.Kind == ir.Variable && space != nvvm.Global && space != nvvm.Const {
 		m.fail("the address of @%s, in address space %d, is not known until a kernel runs", a.symbol.Global.Name(), space)
 	}
+	if a.symbol.Global.Kind == ir.Function && a.offset != 0 {
+		m.fail("PTX cannot add a number to the address of the function @%s", a.symbol.Global.Name())
+	}
 	m.relocations = append(m.relocations, relocation{at, a})
 }
 
@@ -202,7 +205,7 @@ func (m *imager) addressOf(g *ir.Global) address {
 		return m.evaluate(g.Init)
 	}
 	s := m.table.Of(g)
-	if s == nil {
+	if s == nil || s.IsSystemCall() {
 		m.fail("@%s has no address", g.Name())
 		return address{}
 	}

@@ -100,6 +100,11 @@ func (s *Symbol) Space() ir.AddrSpace {
 	return s.Global.Space()
 }
 
+// IsSystemCall reports whether the driver supplies the function, which then has no address.
+func (s *Symbol) IsSystemCall() bool {
+	return s.Global.Kind == ir.Function && s.Global.IsDeclaration() && nvvm.IsSystemCall(s.Name)
+}
+
 // Linkage returns the directive that starts the symbol's declaration, with a space after it.
 func (s *Symbol) Linkage() string {
 	switch g := s.Global; {
@@ -162,7 +167,7 @@ func isLegal(name string) bool {
 			return false
 		}
 	}
-	return !isDigit(name[0])
+	return !isDigit(name[0]) && !strings.HasPrefix(name, "__cuda_sm") // ptxas's own subroutines, such as that for division
 }
 
 // escape spells a dot as LLVM does, and any other illegal byte as $ and two hexadecimal digits.
