@@ -51,7 +51,11 @@ func (c *Context) entry(v Value) *constant {
 	return c.consts.at(uint32(v &^ tagMask))
 }
 
+// The next two are kept out of line because their callers are inlined in a thousand places.
+
 // Op returns what kind of constant v is. [Func.Op] also takes local values.
+//
+//go:noinline
 func (c *Context) Op(v Value) Op {
 	if v < tagFiller {
 		return Removed
@@ -64,6 +68,8 @@ func (c *Context) Op(v Value) Op {
 }
 
 // Type returns the type of a constant. [Func.Type] also takes local values.
+//
+//go:noinline
 func (c *Context) Type(v Value) Type {
 	if v < tagFiller {
 		return NoType

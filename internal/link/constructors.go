@@ -2,8 +2,6 @@ package link
 
 import (
 	"cmp"
-	"crypto/md5"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,7 +39,6 @@ func addObjects(m *ir.Module, list *ir.Global, phase string) []ir.Value {
 	priority := func(entry ir.Value) uint64 { return m.ConstBits(m.ConstMember(entry, 0)) }
 	all := entries(list)
 	slices.SortStableFunc(all, func(a, b ir.Value) int { return cmp.Compare(priority(a), priority(b)) })
-	digest := md5.Sum([]byte(m.SourceName))
 	var calls []ir.Value
 	for _, entry := range all {
 		callee := baseGlobal(m.Context, m.ConstMember(entry, 1))
@@ -50,7 +47,7 @@ func addObjects(m *ir.Module, list *ir.Global, phase string) []ir.Value {
 		}
 		// The runtime reads the priority from the end of the name, so a clash changes the hash.
 		var name string
-		for hash := binary.LittleEndian.Uint64(digest[:]); name == "" || m.Lookup(name) != nil; hash++ {
+		for hash := lowMD5(m.SourceName); name == "" || m.Lookup(name) != nil; hash++ {
 			name = fmt.Sprintf("__%s_array_object_%s_%x_%d", phase, strings.ReplaceAll(callee.Name(), ".", "_"), hash, priority(entry))
 		}
 		object := m.NewGlobal(ir.Variable, name, ir.Ptr, nvvm.Const)
