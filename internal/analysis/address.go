@@ -323,10 +323,9 @@ func (s *sum) add(t Term) {
 }
 
 func hashRoot(base ir.Value, terms []Term) uint64 {
-	const golden = 0x9E3779B97F4A7C15
-	h := uint64(base) * golden
+	h := uint64(base) * scratch.Golden
 	for _, t := range terms {
-		h = ((h+uint64(t.Index))*golden + uint64(t.Scale)) * golden
+		h = ((h+uint64(t.Index))*scratch.Golden + uint64(t.Scale)) * scratch.Golden
 	}
 	return h >> 32
 }

@@ -156,6 +156,9 @@ func (as *Aliases) MayAlias(a, b *Location, it Iterations) bool {
 	return !as.scopesExclude(a.scopes, b.noAlias, it) && !as.scopesExclude(b.scopes, a.noAlias, it) && as.types.mayAlias(a.tag, b.tag)
 }
 
+// A distance of up to this many bits is far from wrapping a 64-bit or a 32-bit address.
+const wideReachBits, narrowReachBits = 60, 29
+
 // overlap compares the addresses of two locations of known size.
 func (as *Aliases) overlap(a, b *Location, it Iterations) (overlap, certain bool) {
 	distance := a.Offset - b.Offset
@@ -167,9 +170,9 @@ func (as *Aliases) overlap(a, b *Location, it Iterations) (overlap, certain bool
 	if base != other || it.varies(as.f, base) {
 		return false, false
 	}
-	d := difference{least: distance, greatest: distance, bounded: true, limit: 1 << 60}
+	d := difference{least: distance, greatest: distance, bounded: true, limit: 1 << wideReachBits}
 	if a.narrow || b.narrow {
-		d.limit = 1 << 29
+		d.limit = 1 << narrowReachBits
 	}
 	for _, t := range ours {
 		if !slices.Contains(theirs, t) || it.varies(as.f, t.Index) {
@@ -184,7 +187,7 @@ func (as *Aliases) overlap(a, b *Location, it Iterations) (overlap, certain bool
 	if d.strides == 0 && d.bounded && d.least == d.greatest {
 		return -a.Size < d.least && d.least < b.Size, true
 	}
-	stride := int64(1) << min(bits.TrailingZeros64(d.strides), 29)
+	stride := int64(1) << min(bits.TrailingZeros64(d.strides), narrowReachBits)
 	phase := distance & (stride - 1)
 	return false, phase >= b.Size && phase+a.Size <= stride || d.bounded && (d.least >= b.Size || d.greatest <= -a.Size)
 }

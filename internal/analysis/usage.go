@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
@@ -117,6 +118,14 @@ func Origin(f *ir.Func, ptr ir.Value) ir.Value {
 		ptr = f.Arg(ptr, 0)
 	}
 	return ptr
+}
+
+// IsFromHost reports whether a pointer is an argument of a kernel, or is read from one.
+func IsFromHost(f *ir.Func, ptr ir.Value) bool {
+	if f.Op(ptr) == ir.Load {
+		return f.Space(f.Type(f.Pointer(ptr))) == nvvm.Param
+	}
+	return f.Op(ptr) == ir.Param && f.Owner.IsKernel() && !f.Owner.HasAttr(ir.ParamSlot(f.ParamIndex(ptr)), ir.AttrByVal)
 }
 
 // IsPlainWrite reports whether v is a store, fill or copy that may be dropped if nothing reads its target.

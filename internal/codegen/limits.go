@@ -15,6 +15,7 @@ const maxCode = 512 << 20
 const (
 	maxParams      = 4352
 	maxLargeParams = 32764
+	largeParamsPTX = 81
 )
 
 func (w *writer) checkKernel(g *ir.Global) {
@@ -29,7 +30,7 @@ func (w *writer) checkKernel(g *ir.Global) {
 		w.Diags.Errorf(g.Pos, "kernel @%s has %d bytes of parameters, but %s allows %d", g.Name(), size, w.CPU(), limit).
 			Help("put the data in global memory, and pass a pointer")
 	} else if size > maxParams {
-		w.need(g, "a parameter list of this size", 81)
+		w.need(g, "a parameter list of this size", largeParamsPTX)
 	}
 }
 

@@ -47,9 +47,16 @@ func hasInstruction(f *ir.Func, sm nvvm.SM, op ir.RMWOp, t ir.Type) bool {
 	case ir.RMWUIncWrap, ir.RMWUDecWrap:
 		return t == ir.I32
 	case ir.RMWFAdd:
-		elem, lanes := f.Scalar(t), f.Len(t)
-		return t == ir.Float || t == ir.Double && sm >= 60 || t == ir.Half && sm >= 70 ||
-			elem == ir.Half && lanes == 2 && sm >= 60 || elem == ir.BFloat && (lanes == 0 || lanes == 2) && sm >= 90
+		switch elem, isPair := f.Scalar(t), f.Len(t) == 2; {
+		case t == ir.Float:
+			return true
+		case t == ir.Double, elem == ir.Half && isPair:
+			return sm >= 60
+		case t == ir.Half:
+			return sm >= 70
+		case t == ir.BFloat, elem == ir.BFloat && isPair:
+			return sm >= 90
+		}
 	}
 	return false
 }

@@ -3,6 +3,7 @@ package expand
 import (
 	"slices"
 
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/lower"
 	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/internal/pass"
@@ -66,7 +67,7 @@ func mayBeOnStack(f *ir.Func, ptr ir.Value) bool {
 		switch v, op := sources[i], f.Op(sources[i]); {
 		case f.Space(f.Type(v)) == nvvm.Local:
 			return true
-		case f.Space(f.Type(v)) != nvvm.Generic || v.IsConst() || isFromHost(f, v):
+		case f.Space(f.Type(v)) != nvvm.Generic || v.IsConst() || analysis.IsFromHost(f, v):
 		case op == ir.GEP || op == ir.BitCast || op == ir.AddrSpaceCast:
 			from = f.Args(v)[:1]
 		case op == ir.Select:
@@ -86,12 +87,4 @@ func mayBeOnStack(f *ir.Func, ptr ir.Value) bool {
 		}
 	}
 	return false
-}
-
-// isFromHost reports whether a pointer is an argument of a kernel, or is read from one.
-func isFromHost(f *ir.Func, ptr ir.Value) bool {
-	if f.Op(ptr) == ir.Load {
-		return f.Space(f.Type(f.Pointer(ptr))) == nvvm.Param
-	}
-	return f.Op(ptr) == ir.Param && f.Owner.IsKernel() && !f.Owner.HasAttr(ir.ParamSlot(f.ParamIndex(ptr)), ir.AttrByVal)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -30,7 +31,7 @@ const (
 	cacheSize = 1 << cacheBits
 )
 
-func cacheSlot(hash uint64) uint64 { return hash * 0x9e3779b97f4a7c15 >> (64 - cacheBits) }
+func cacheSlot(hash uint64) uint64 { return hash * scratch.Golden >> (64 - cacheBits) }
 
 func hashHandles[H ~uint32](seed uint64, handles []H) uint64 {
 	for _, h := range handles {

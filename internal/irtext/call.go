@@ -18,7 +18,14 @@ type callee struct {
 func (p *parser) call(in *ir.Inst, word string) bool {
 	if word != "call" {
 		p.expectWord("call")
-		in.Flags = [...]ir.Flags{len("tail"): ir.Tail, len("notail"): ir.NoTail, len("musttail"): ir.MustTail}[len(word)]
+		switch word {
+		case "tail":
+			in.Flags = ir.Tail
+		case "notail":
+			in.Flags = ir.NoTail
+		case "musttail":
+			in.Flags = ir.MustTail
+		}
 	}
 	in.Flags |= p.flags(ir.Call)
 	in.Conv = p.callConv()

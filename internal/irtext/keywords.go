@@ -127,29 +127,40 @@ type flagName struct {
 	flags ir.Flags
 }
 
-// flagNames is in the order of printing. A word that stands for several flags comes before theirs.
-var flagNames = [...]flagName{
-	{"inbounds", ir.InBounds | ir.NoUnsignedSignedWrap}, {"nusw", ir.NoUnsignedSignedWrap},
-	{"nuw", ir.NoUnsignedWrap}, {"nsw", ir.NoSignedWrap}, {"exact", ir.Exact}, {"disjoint", ir.Disjoint},
-	{"nneg", ir.NonNegative}, {"samesign", ir.SameSign},
-	{"fast", ir.FastMath}, {"reassoc", ir.Reassoc}, {"nnan", ir.NoNaNs}, {"ninf", ir.NoInfs}, {"nsz", ir.NoSignedZeros},
-	{"arcp", ir.Reciprocal}, {"contract", ir.Contract}, {"afn", ir.ApproxFunc},
-	{"weak", ir.WeakExchange}, {"volatile", ir.Volatile},
-}
+// Each list is in the order of printing. A word that stands for several flags comes before theirs.
+var (
+	addressFlags = []flagName{
+		{"inbounds", ir.InBounds | ir.NoUnsignedSignedWrap}, {"nusw", ir.NoUnsignedSignedWrap}, {"nuw", ir.NoUnsignedWrap},
+	}
+	wrapFlags  = []flagName{{"nuw", ir.NoUnsignedWrap}, {"nsw", ir.NoSignedWrap}}
+	floatFlags = []flagName{
+		{"fast", ir.FastMath}, {"reassoc", ir.Reassoc}, {"nnan", ir.NoNaNs}, {"ninf", ir.NoInfs}, {"nsz", ir.NoSignedZeros},
+		{"arcp", ir.Reciprocal}, {"contract", ir.Contract}, {"afn", ir.ApproxFunc},
+	}
+	exactFlag       = []flagName{{"exact", ir.Exact}}
+	nonNegativeFlag = []flagName{{"nneg", ir.NonNegative}}
+	volatileFlag    = []flagName{{"volatile", ir.Volatile}}
+)
 
-// allowedFlags lists the rows of flagNames that each operation takes.
-var allowedFlags = [ir.NumOps]struct{ first, end uint8 }{
-	ir.GEP: {0, 3}, ir.Add: {2, 4}, ir.Sub: {2, 4}, ir.Mul: {2, 4}, ir.Shl: {2, 4}, ir.Trunc: {2, 4},
-	ir.UDiv: {4, 5}, ir.SDiv: {4, 5}, ir.LShr: {4, 5}, ir.AShr: {4, 5}, ir.Or: {5, 6},
-	ir.ZExt: {6, 7}, ir.UIToFP: {6, 7}, ir.ICmp: {7, 8},
-	ir.FAdd: {8, 16}, ir.FSub: {8, 16}, ir.FMul: {8, 16}, ir.FDiv: {8, 16}, ir.FRem: {8, 16}, ir.FNeg: {8, 16},
-	ir.FCmp: {8, 16}, ir.FPTrunc: {8, 16}, ir.FPExt: {8, 16}, ir.Select: {8, 16}, ir.Phi: {8, 16}, ir.Call: {8, 16},
-	ir.CmpXchg: {16, 18}, ir.AtomicRMW: {17, 18}, ir.Load: {17, 18}, ir.Store: {17, 18},
+// allowedFlags lists the flags that each operation takes.
+var allowedFlags = [ir.NumOps][]flagName{
+	ir.Add: wrapFlags, ir.Sub: wrapFlags, ir.Mul: wrapFlags, ir.Shl: wrapFlags, ir.Trunc: wrapFlags,
+	ir.UDiv: exactFlag, ir.SDiv: exactFlag, ir.LShr: exactFlag, ir.AShr: exactFlag,
+	ir.ZExt: nonNegativeFlag, ir.UIToFP: nonNegativeFlag,
+	ir.FAdd: floatFlags, ir.FSub: floatFlags, ir.FMul: floatFlags, ir.FDiv: floatFlags, ir.FRem: floatFlags,
+	ir.FNeg: floatFlags, ir.FCmp: floatFlags, ir.FPTrunc: floatFlags, ir.FPExt: floatFlags,
+	ir.Select: floatFlags, ir.Phi: floatFlags, ir.Call: floatFlags,
+	ir.Load: volatileFlag, ir.Store: volatileFlag, ir.AtomicRMW: volatileFlag,
+
+	ir.GEP:     addressFlags,
+	ir.Or:      {{"disjoint", ir.Disjoint}},
+	ir.ICmp:    {{"samesign", ir.SameSign}},
+	ir.CmpXchg: {{"weak", ir.WeakExchange}, {"volatile", ir.Volatile}},
 }
 
 // flags reads the flags that op allows.
 func (p *parser) flags(op ir.Op) (flags ir.Flags) {
-	names := flagNames[allowedFlags[op].first:allowedFlags[op].end]
+	names := allowedFlags[op]
 next:
 	for {
 		start := uint16(p.ahead())

@@ -80,7 +80,7 @@ func (w *writer) opcode(in *ir.Inst) {
 	w.word(in.Op.String())
 	w.strIf(in.Order != ir.NotAtomic && (in.Op == ir.Load || in.Op == ir.Store), "atomic ")
 	if flags := in.Flags; flags != 0 {
-		for _, name := range flagNames[allowedFlags[in.Op].first:allowedFlags[in.Op].end] {
+		for _, name := range allowedFlags[in.Op] {
 			if flags.Has(name.flags) {
 				w.word(name.word)
 				flags &^= name.flags

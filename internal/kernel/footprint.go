@@ -37,7 +37,7 @@ func (fs *Footprints) Of(kernel *ir.Global) (total Footprint) {
 		top := &stack[len(stack)-1]
 		if top.next == len(top.names) {
 			done := scratch.Pop(&stack)
-			done.deepest = 0
+			done.deepest = 0 // it may name itself
 			var below int64
 			for _, g := range done.names {
 				if callee := fs.functions[g]; callee != nil {

@@ -97,9 +97,13 @@ func readLimits(g *ir.Global) (Limits, error) {
 		}
 		for word := range strings.SplitSeq(text, ",") {
 			extent, err := strconv.ParseUint(strings.TrimSpace(word), 10, 31)
-			if *row.shape = append(*row.shape, uint32(extent)); err != nil || len(*row.shape) > row.axes {
-				return Limits{}, fmt.Errorf("%q is %q, which is not %s", row.attr, text,
-					map[int]string{1: "a number", 3: "one to three numbers separated by commas"}[row.axes])
+			*row.shape = append(*row.shape, uint32(extent))
+			if err != nil || len(*row.shape) > row.axes {
+				wanted := "a number"
+				if row.axes > 1 {
+					wanted = "one to three numbers separated by commas"
+				}
+				return Limits{}, fmt.Errorf("%q is %q, which is not %s", row.attr, text, wanted)
 			}
 		}
 	}

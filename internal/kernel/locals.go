@@ -116,7 +116,10 @@ func (l *lowerer) dropLocalCopy(local ir.Value) {
 		return
 	}
 	lent := l.foreign || slices.ContainsFunc(l.uses, func(u use) bool { return u.role == passes || u.role == lends })
-	if lent && (!l.generic || o.sourceAlign < o.align) || written && (!l.findRegions(o) || l.copied() > o.size/2) {
+	if lent && (!l.generic || o.sourceAlign < o.align) {
+		return
+	}
+	if written && (!l.findRegions(o) || l.copied() > o.size/2) {
 		return
 	}
 	b := f.Before(local)

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/internal/scratch"
@@ -165,14 +166,7 @@ func (n *inference) evaluate(v ir.Value) (w whereabouts) {
 
 // fromHost reports whether v is a kernel's parameter, or was loaded from one.
 func (n *inference) fromHost(v ir.Value) bool {
-	f := n.f
-	if n.scope == onlyParams || !f.Owner.IsKernel() {
-		return false
-	}
-	if f.Op(v) == ir.Param {
-		return !f.Owner.HasAttr(ir.ParamSlot(f.ParamIndex(v)), ir.AttrByVal)
-	}
-	return f.Op(v) == ir.Load && f.Space(f.Type(f.Pointer(v))) == nvvm.Param
+	return n.scope != onlyParams && n.f.Owner.IsKernel() && analysis.IsFromHost(n.f, v)
 }
 
 // of returns the whereabouts of any operand, which are not known unless it was a generic pointer.

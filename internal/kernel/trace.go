@@ -51,7 +51,8 @@ type pointer struct {
 	foreign bool // and so may point into another object
 }
 
-// tracer follows some pointers through GEPs, casts, phis and selects to all their uses.
+// tracer follows some pointers through GEPs, casts, phis and selects to all their uses. Unlike
+// [analysis.Tracer], which sums them up, it lists each use with the bytes that it may touch.
 type tracer struct {
 	f        *ir.Func
 	pointers scratch.Map[ir.Value, pointer]
@@ -103,11 +104,11 @@ func (t *tracer) visit(from pointer, user ir.Value, operand int) {
 		touch(reads, f.StoreSize(f.Type(user)))
 	case ir.Store:
 		if operand == 1 {
-			touch(writes, f.StoreSize(f.Type(f.Arg(user, 0))))
+			touch(writes, f.StoreSize(f.AccessType(user)))
 		}
 	case ir.CmpXchg, ir.AtomicRMW:
 		if operand == 0 {
-			touch(writes, f.StoreSize(f.Type(f.Arg(user, 1))))
+			touch(writes, f.StoreSize(f.AccessType(user)))
 		}
 	case ir.ICmp:
 		u.role = compares
@@ -129,9 +130,14 @@ func (t *tracer) visit(from pointer, user ir.Value, operand int) {
 
 // keepsObject reports whether a cast is to a space that kernel parameters can be seen through.
 func (t *tracer) keepsObject(cast ir.Value) bool {
-	space := t.f.Space(t.f.Type(cast))
-	return space == nvvm.Generic || space == nvvm.Param || space == nvvm.Global && t.f.Op(t.derived[0]) == ir.Param &&
-		!t.f.Owner.HasAttr(ir.ParamSlot(t.f.ParamIndex(t.derived[0])), ir.AttrByVal)
+	f, root := t.f, t.derived[0]
+	switch f.Space(f.Type(cast)) {
+	case nvvm.Generic, nvvm.Param:
+		return true
+	case nvvm.Global:
+		return f.Op(root) == ir.Param && !f.Owner.HasAttr(ir.ParamSlot(f.ParamIndex(root)), ir.AttrByVal)
+	}
+	return false
 }
 
 // step returns what is known of a pointer that user makes from another.
@@ -220,7 +226,10 @@ func (t *tracer) callRole(call ir.Value, operand int) role {
 	}
 	switch f.Intrinsic(call) {
 	case ir.MemCpy, ir.MemCpyInline, ir.MemMove, ir.MemSet, ir.MemSetInline:
-		return [...]role{writes, reads}[operand]
+		if operand == 0 {
+			return writes
+		}
+		return reads
 	case ir.LifetimeStart, ir.LifetimeEnd:
 		return marks
 	}

@@ -77,7 +77,7 @@ func wideCompare(b *lower.Builder, v ir.Value) ir.Value {
 	}
 	unsigned := pred
 	if pred.IsSigned() {
-		unsigned -= ir.SGT - ir.UGT
+		unsigned = pred.Outcomes().Predicate(false)
 	}
 	// Nothing is below a word of zeros or above a word of ones, so such low words decide nothing.
 	neutral := f.Int(ir.I64, lower.Pick[int64](unsigned == ir.ULT || unsigned == ir.UGE, 0, -1))

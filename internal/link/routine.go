@@ -1,6 +1,10 @@
 package link
 
-import "github.com/llptx/llptx/ir"
+import (
+	"strings"
+
+	"github.com/llptx/llptx/ir"
+)
 
 // routine describes the library function that does one lane of an operation.
 type routine struct {
@@ -54,10 +58,7 @@ func mathName(id ir.Intrinsic) string {
 	if id < ir.LdExp || id > ir.PowI {
 		return ""
 	}
-	return [...]string{
-		"ldexp", "frexp", "modf", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh",
-		"sincos", "sincospi", "exp", "exp2", "exp10", "log", "log2", "log10", "pow", "powi",
-	}[id-ir.LdExp]
+	return strings.TrimPrefix(id.String(), "llvm.")
 }
 
 // routineFor describes the function for one of [lateOperations], or reports that none could serve.

@@ -3,6 +3,9 @@ package scratch
 
 import "math"
 
+// Golden is 2⁶⁴ over the golden ratio. Multiplying by it spreads a key over the high bits of a hash.
+const Golden = 0x9E3779B97F4A7C15
+
 // Zeroed returns n zero elements, in the memory of s if that is large enough.
 func Zeroed[T any](s []T, n int) []T {
 	if cap(s) < n {

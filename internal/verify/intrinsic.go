@@ -140,7 +140,7 @@ func (v *verifier) checkImmediates(id ir.Intrinsic, result ir.Type, args []ir.Va
 	switch {
 	case ir.SMulFix <= id && id <= ir.UDivFixSat:
 		limit := uint64(v.Bits(v.Scalar(result)))
-		if (id-ir.SMulFix)%2 == 0 { // a signed type needs a bit for its sign
+		if id == ir.SMulFix || id == ir.SMulFixSat || id == ir.SDivFix || id == ir.SDivFixSat { // a signed type needs a bit for its sign
 			limit--
 		}
 		return v.ConstBits(args[2]) <= limit || v.failf("the scale of %s must be at most %d", id, limit)

@@ -48,7 +48,7 @@ func (o *Opcode) Prefixed(prefix string) string {
 
 // Type consumes and returns the first type among the modifiers, or 0.
 func (o *Opcode) Type() Type {
-	return TypeNamed(o.take(func(m string) bool { return TypeNamed(m) != 0 }))
+	return typeNamed(o.take(func(m string) bool { return typeNamed(m) != 0 }))
 }
 
 // IgnoreRest consumes every modifier.

@@ -50,8 +50,8 @@ var types = [...]struct {
 	TexRef: {"texref", 8}, SamplerRef: {"samplerref", 8}, SurfRef: {"surfref", 8},
 }
 
-// TypeNamed returns the type spelt name, without its dot, or 0.
-func TypeNamed(name string) Type {
+// typeNamed returns the type spelt name, without its dot, or 0.
+func typeNamed(name string) Type {
 	for t := Pred; int(t) < len(types); t++ {
 		if types[t].name == name {
 			return t

@@ -61,8 +61,8 @@ func (p *parser) specifiers() Variable {
 			v.Pointer = true
 		case name == "v2" || name == "v4" || name == "v8":
 			v.Lanes = int(name[1] - '0')
-		case TypeNamed(name) != 0:
-			v.Type = TypeNamed(name)
+		case typeNamed(name) != 0:
+			v.Type = typeNamed(name)
 		default:
 			p.fail("the directive .%s is not supported", name)
 		}

@@ -127,8 +127,9 @@ func (s *selector) suits(t ir.Type, class ptx.Class) bool {
 	sh := s.shape(t)
 	if class == ptx.R128 {
 		s.require("a 128-bit operand of inline assembly", nvvm.Requirement{SM: 70, PTX: 83})
+		return sh.lanes*sh.bits == 128
 	}
-	return sh.lanes > 0 && (sh.lanes*sh.bits <= class.Bits() || sh.parts == 1 && !sh.isFloat) && (class != ptx.R128 || sh.lanes*sh.bits == 128)
+	return sh.lanes > 0 && (sh.lanes*sh.bits <= class.Bits() || sh.parts == 1 && !sh.isFloat)
 }
 
 func (s *selector) bindIndirect(call ir.Value, arg int, constraint string) (o asmOperand, ok bool) {

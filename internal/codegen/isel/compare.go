@@ -109,7 +109,10 @@ func (s *selector) pick(condition ptx.Operand, t ptx.Type, x, y ptx.Operand) ptx
 	}
 	class := max(x.Class, y.Class)
 	if x.IsImm() != y.IsImm() && x.Class != y.Class { // a literal suits either class
-		class = [...]ptx.Class{x.Class, y.Class}[btoi(x.IsImm())]
+		class = x.Class
+		if x.IsImm() {
+			class = y.Class
+		}
 	}
 	x, y = s.fit(x, class), s.fit(y, class)
 	if t != ptx.F32 && t != ptx.F64 {

@@ -36,7 +36,10 @@ func (s *selector) intrinsic(v ir.Value, callee *ir.Global) []ptx.Operand {
 		return s.approximate(id, in.Type, args)
 	case ir.FPToSISat, ir.FPToUISat:
 		if s.shape(in.Type).bits == 32 && s.shapeOf(args[0]).bits <= 32 { // cvt saturates, and makes 0 of a NaN
-			return s.convert([...]ir.Op{ir.FPToUI, ir.FPToSI}[btoi(id == ir.FPToSISat)], args[0], in.Type)
+			if id == ir.FPToSISat {
+				return s.convert(ir.FPToSI, args[0], in.Type)
+			}
+			return s.convert(ir.FPToUI, args[0], in.Type)
 		}
 	case ir.Trap:
 		s.b.Statement("trap;")
@@ -95,13 +98,19 @@ func (s *selector) approximate(id ir.Intrinsic, t ir.Type, args []ir.Value) []pt
 func (s *selector) integerIntrinsic(id ir.Intrinsic, t ir.Type, args []ir.Value) []ptx.Operand {
 	sh, x, y := s.shape(t), s.of(args[0]), s.of(args[min(1, len(args)-1)])
 	isExtreme := id == ir.SMin || id == ir.SMax || id == ir.UMin || id == ir.UMax
-	name, signed := [...]string{"min", "max"}[btoi(id == ir.SMax || id == ir.UMax)], id != ir.UMin && id != ir.UMax
+	name, signed := "min", id != ir.UMin && id != ir.UMax
+	if id == ir.SMax || id == ir.UMax {
+		name = "max"
+	}
 	class := max(sh.class, ptx.R32)
 	switch {
 	case sh.words > 1 || !isExtreme && id != ir.Abs && sh.bits != class.Bits():
 		return s.unsupported(id.String(), t, t)
 	case isExtreme && s.hasPairs(sh, x, y):
-		pairs := [...]ptx.Type{ptx.U16x2, ptx.S16x2}[btoi(signed)]
+		pairs := ptx.U16x2
+		if signed {
+			pairs = ptx.S16x2
+		}
 		return s.eachWord(sh, x, y, func(x, y ptx.Operand) ptx.Operand { return s.b.Op(name, pairs, x, y) })
 	}
 	out := s.tuple(len(x))
@@ -145,7 +154,10 @@ func (s *selector) bitIntrinsic(id ir.Intrinsic, x ptx.Operand) ptx.Operand {
 
 // funnelShift shifts two registers as one, and returns the upper half of a left shift or the lower of a right one.
 func (s *selector) funnelShift(left bool, high, low, amount ptx.Operand) ptx.Operand {
-	name := [...]string{"shf.r.wrap", "shf.l.wrap"}[btoi(left)]
+	name := "shf.r.wrap"
+	if left {
+		name = "shf.l.wrap"
+	}
 	if high.Class == ptx.R32 {
 		return s.b.Op(name, ptx.B32, low, high, amount)
 	}

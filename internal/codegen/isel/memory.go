@@ -171,9 +171,11 @@ func (s *selector) putChunks(chunks []chunk, put func(ptx.Operand)) {
 		put(chunks[0].Operand)
 		return
 	}
+	separator := "{"
 	for i := range chunks {
-		s.b.Put([...]string{"{", ", "}[min(i, 1)])
+		s.b.Put(separator)
 		put(chunks[i].Operand)
+		separator = ", "
 	}
 	s.b.Put("}")
 }

@@ -50,7 +50,15 @@ func (s *selector) fence(order ir.Ordering, scope ir.SyncScope) {
 }
 
 func semantics(acquires, releases bool) string {
-	return [...]string{".relaxed", ".acquire", ".release", ".acq_rel"}[btoi(acquires)+2*btoi(releases)]
+	switch {
+	case acquires && releases:
+		return ".acq_rel"
+	case acquires:
+		return ".acquire"
+	case releases:
+		return ".release"
+	}
+	return ".relaxed"
 }
 
 // ordered gives an access the modifiers of an atomic instruction, and puts around emit the fences that they leave out.

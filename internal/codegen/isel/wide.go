@@ -40,10 +40,15 @@ func (s *selector) carryChain(name string, out, x, y []ptx.Operand) {
 	s.require("arithmetic on integers of more than 64 bits", wideCarries)
 	b := &s.b
 	for i := range out {
+		carryIn, carryOut := "", ""
 		if i > 0 {
 			b.Put("\n")
+			carryIn = "c"
 		}
-		b.Put("\t", name, [...]string{"", "c"}[min(i, 1)], [...]string{"", ".cc"}[min(len(out)-1-i, 1)], ".s64 ")
+		if i < len(out)-1 {
+			carryOut = ".cc"
+		}
+		b.Put("\t", name, carryIn, carryOut, ".s64 ")
 		result := b.NewReg(ptx.R64)
 		b.Def(result)
 		b.Uses(ptx.S64, x[i], y[i])

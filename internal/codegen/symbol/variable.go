@@ -136,13 +136,20 @@ func (v *Variable) appendSampler(dst []byte) []byte {
 	if !ok {
 		return dst
 	}
-	addressing := [8]string{1: "clamp_to_border", 2: "clamp_to_edge", 4: "mirror"}[flags&7]
+	const addressingMask, normalizedBit, linearBit = 7, 1 << 3, 1 << 4
+	addressing := [...]string{1: "clamp_to_border", 2: "clamp_to_edge", 4: "mirror", addressingMask: ""}[flags&addressingMask]
 	dst = append(dst, " = { "...)
 	for axis := range 3 {
 		dst = fmt.Appendf(dst, "addr_mode_%d = %s, ", axis, cmp.Or(addressing, "wrap"))
 	}
-	filter := [...]string{"nearest", "linear"}[flags>>4&1]
-	return fmt.Appendf(dst, "filter_mode = %s, force_unnormalized_coords = %d }", filter, ^flags>>3&1)
+	filter, unnormalized := "nearest", 1
+	if flags&linearBit != 0 {
+		filter = "linear"
+	}
+	if flags&normalizedBit != 0 {
+		unnormalized = 0
+	}
+	return fmt.Appendf(dst, "filter_mode = %s, force_unnormalized_coords = %d }", filter, unnormalized)
 }
 
 func (v *Variable) isArray() bool {

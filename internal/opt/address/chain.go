@@ -128,7 +128,9 @@ func (ch *chainer) derive(access ir.Value, here *accessed) ir.Value {
 		if found.run != ch.run || found.index == best || !ch.isUsable(found.index, here) {
 			continue
 		}
-		if t, ok := ch.difference(here.form, ch.accessed[found.index].form); ok && (t.Scale == 0 || found.index > best && (best == 0 || stride.Scale != 0)) {
+		// A constant distance beats a variable one, and of two variable ones the later access wins.
+		t, ok := ch.difference(here.form, ch.accessed[found.index].form)
+		if ok && (t.Scale == 0 || found.index > best && (best == 0 || stride.Scale != 0)) {
 			best, stride = found.index, t
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -30,9 +31,8 @@ type form struct {
 }
 
 func mix(x uint64) uint64 {
-	const golden = 0x9E3779B97F4A7C15
-	x *= golden
-	return (x ^ x>>32) * golden
+	x *= scratch.Golden
+	return (x ^ x>>32) * scratch.Golden
 }
 
 // hash leaves out the handles of constants, which differ from one run to the next.

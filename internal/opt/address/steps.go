@@ -39,9 +39,8 @@ func (s *steps) forgetSteps() {
 }
 
 func (s *steps) bucket(from part, t analysis.Term) *stepID {
-	const golden = 0x9E3779B97F4A7C15
-	h := ((uint64(from.base)<<32|uint64(from.step))*golden + uint64(t.Index)) * golden
-	return &s.buckets[(h+uint64(t.Scale))*golden>>32&uint64(len(s.buckets)-1)]
+	h := ((uint64(from.base)<<32|uint64(from.step))*scratch.Golden + uint64(t.Index)) * scratch.Golden
+	return &s.buckets[(h+uint64(t.Scale))*scratch.Golden>>32&uint64(len(s.buckets)-1)]
 }
 
 // add returns the step that a getelementptr takes.

@@ -105,7 +105,7 @@ func (s *simplifier) impliedByComparison(q question, pred ir.Predicate, x, y ir.
 	case q.pred == 0 || q.x != x:
 		return ir.NoValue
 	case q.y == y:
-		return answerFor(outcomes(pred)&^outcomes(q.pred) == 0, outcomes(pred)&outcomes(q.pred) == 0)
+		return answerFor(jointOutcomes(pred)&^jointOutcomes(q.pred) == 0, jointOutcomes(pred)&jointOutcomes(q.pred) == 0)
 	case f.Op(y) != ir.ConstInt || f.Op(q.y) != ir.ConstInt || f.Bits(f.Type(y)) > 64:
 		return ir.NoValue
 	}
@@ -122,17 +122,17 @@ func answerFor(yes, no bool) ir.Value {
 	return ir.NoValue
 }
 
-// outcomes returns the orderings of two integers that satisfy pred, as a set of five: equal,
+// jointOutcomes returns the orderings of two integers that satisfy pred, as a set of five: equal,
 // and less or greater as signed combined with less or greater as unsigned.
-func outcomes(pred ir.Predicate) uint8 {
+func jointOutcomes(pred ir.Predicate) uint8 {
 	const equal, lessLess, lessGreater, greaterLess, greaterGreater = 1, 2, 4, 8, 16
 	const ugt, ult = lessGreater | greaterGreater, lessLess | greaterLess
 	const sgt, slt = greaterLess | greaterGreater, lessLess | lessGreater
 	return [...]uint8{equal, ugt | ult, ugt, ugt | equal, ult, ult | equal, sgt, sgt | equal, slt, slt | equal}[pred-ir.EQ]
 }
 
-// arc is a run of integers that may wrap, held in the top bits of a word. It stands for
-// all integers if the set is empty, which no reachable edge can tell apart.
+// arc is a run of integers that may wrap, held in the top bits of a word. The bounds of an empty
+// one take in every integer, which is harmless: no edge that runs has an empty one.
 type arc struct {
 	first, last uint64
 	empty       bool

@@ -102,7 +102,8 @@ func fusedMultiplyAdd(t ir.Type, a, b, c float64) float64 {
 }
 
 func (fd Folder) intToFloat(x ir.Value, to ir.Type, signed bool) ir.Value {
-	if n, ok := fd.IntValue(x); ok && 0 <= n && n <= 1<<53 {
+	const maxExact = 1 << 53 // in a double
+	if n, ok := fd.IntValue(x); ok && 0 <= n && n <= maxExact {
 		return fd.floatResult(to, float64(n))
 	}
 	n := fd.BigValue(x, signed)
@@ -205,9 +206,10 @@ func (fd Folder) class(x ir.Value) int {
 	t := fd.Type(x)
 	a, _ := fd.FloatValue(x)
 	exponent := fd.ConstBits(x) & ir.EncodeFloat(t, math.Inf(1))
+	const quietBit = 1 << 51
 	size := 2 // zero, subnormal, normal or infinite
 	switch {
-	case math.IsNaN(a) && math.Float64bits(a)&(1<<51) == 0:
+	case math.IsNaN(a) && math.Float64bits(a)&quietBit == 0:
 		return signalling
 	case math.IsNaN(a):
 		return quiet

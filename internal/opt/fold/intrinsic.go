@@ -67,19 +67,36 @@ func (fd Folder) intrinsic(id ir.Intrinsic, t ir.Type, args []ir.Value) ir.Value
 
 // MinMaxPredicate returns the comparison under which an integer minimum or maximum is its first argument.
 func MinMaxPredicate(id ir.Intrinsic) (ir.Predicate, bool) {
-	if id < ir.SMin || id > ir.UMax {
-		return 0, false
+	switch id {
+	case ir.SMin:
+		return ir.SLT, true
+	case ir.SMax:
+		return ir.SGT, true
+	case ir.UMin:
+		return ir.ULT, true
+	case ir.UMax:
+		return ir.UGT, true
 	}
-	return [...]ir.Predicate{ir.SLT, ir.SGT, ir.ULT, ir.UGT}[id-ir.SMin], true
+	return 0, false
 }
 
 // CheckedOp returns the operation of an intrinsic that saturates or reports overflow.
 func CheckedOp(id ir.Intrinsic) (op ir.Op, signed, ok bool) {
-	if id < ir.SAddSat || id > ir.UMulOverflow {
-		return ir.Removed, false, false
+	switch id {
+	case ir.SAddSat, ir.SAddOverflow:
+		return ir.Add, true, true
+	case ir.UAddSat, ir.UAddOverflow:
+		return ir.Add, false, true
+	case ir.SSubSat, ir.SSubOverflow:
+		return ir.Sub, true, true
+	case ir.USubSat, ir.USubOverflow:
+		return ir.Sub, false, true
+	case ir.SShlSat, ir.UShlSat:
+		return ir.Shl, id == ir.SShlSat, true
+	case ir.SMulOverflow, ir.UMulOverflow:
+		return ir.Mul, id == ir.SMulOverflow, true
 	}
-	i := id - ir.SAddSat // each signed one is followed by its unsigned twin
-	return [...]ir.Op{ir.Add, ir.Sub, ir.Shl, ir.Add, ir.Sub, ir.Mul}[i/2], i%2 == 0, true
+	return ir.Removed, false, false
 }
 
 func (fd Folder) checked(op ir.Op, signed bool, t ir.Type, x, y ir.Value) ir.Value {
@@ -125,14 +142,25 @@ func (fd Folder) bitwise(id ir.Intrinsic, args []ir.Value) *big.Int {
 	return nil
 }
 
+// reductions gives the instruction or the intrinsic with which each integer reduction joins two lanes.
+var reductions = [...]struct {
+	op        ir.Op
+	intrinsic ir.Intrinsic
+}{
+	ir.ReduceAdd: {op: ir.Add}, ir.ReduceMul: {op: ir.Mul},
+	ir.ReduceAnd: {op: ir.And}, ir.ReduceOr: {op: ir.Or}, ir.ReduceXor: {op: ir.Xor},
+	ir.ReduceSMin: {intrinsic: ir.SMin}, ir.ReduceSMax: {intrinsic: ir.SMax},
+	ir.ReduceUMin: {intrinsic: ir.UMin}, ir.ReduceUMax: {intrinsic: ir.UMax},
+}
+
 func (fd Folder) reduce(id ir.Intrinsic, t ir.Type, vector ir.Value) ir.Value {
 	result := fd.ConstMember(vector, 0)
 	for i := 1; i < fd.Len(fd.Type(vector)) && result != ir.NoValue; i++ {
 		pair := []ir.Value{result, fd.ConstMember(vector, i)}
-		if id >= ir.ReduceSMin {
-			result = fd.intrinsic(ir.SMin+id-ir.ReduceSMin, t, pair)
+		if step := reductions[id]; step.intrinsic != ir.NotIntrinsic {
+			result = fd.intrinsic(step.intrinsic, t, pair)
 		} else {
-			result = fd.scalar([...]ir.Op{ir.Add, ir.Mul, ir.And, ir.Or, ir.Xor}[id-ir.ReduceAdd], 0, t, pair)
+			result = fd.scalar(step.op, 0, t, pair)
 		}
 	}
 	return result

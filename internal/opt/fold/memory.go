@@ -16,7 +16,7 @@ func (fd Folder) Load(t ir.Type, ptr ir.Value) ir.Value {
 	if !HasFixedContent(g) {
 		return ir.NoValue
 	}
-	return Extract(fd.Context, g.Init, offset, t)
+	return valueAt(fd.Context, g.Init, offset, t)
 }
 
 // HasFixedContent reports whether g is a variable that always holds its initial value. It may be nil.
@@ -25,9 +25,9 @@ func HasFixedContent(g *ir.Global) bool {
 		!g.ExternallyInitialized && !g.Linkage.IsInterposable()
 }
 
-// Extract returns what a load of type t reads, offset bytes into memory that holds a constant.
+// valueAt returns what a load of type t reads, offset bytes into memory that holds a constant.
 // It returns NoValue if the load is out of bounds, or reads part of an address.
-func Extract(c *ir.Context, whole ir.Value, offset int64, t ir.Type) ir.Value {
+func valueAt(c *ir.Context, whole ir.Value, offset int64, t ir.Type) ir.Value {
 	from, size := c.Type(whole), c.StoreSize(t)
 	switch op := c.Op(whole); {
 	case offset == 0 && from == t:
@@ -43,11 +43,11 @@ func Extract(c *ir.Context, whole ir.Value, offset int64, t ir.Type) ir.Value {
 	case op == ir.ConstAggregate && c.IsAggregate(from) && size > 0:
 		i := memberAt(c, from, offset)
 		if within := offset - c.OffsetOf(from, i); within+size <= c.StoreSize(c.Member(from, i)) {
-			return Extract(c, c.ConstMember(whole, i), within, t)
+			return valueAt(c, c.ConstMember(whole, i), within, t)
 		}
 	}
 	if c.IsAggregate(t) {
-		return build(c, t, func(i int) ir.Value { return Extract(c, whole, offset+c.OffsetOf(t, i), c.Member(t, i)) })
+		return build(c, t, func(i int) ir.Value { return valueAt(c, whole, offset+c.OffsetOf(t, i), c.Member(t, i)) })
 	}
 	bytes := make([]byte, size)
 	if !readBytes(c, whole, offset, bytes) {

@@ -13,7 +13,8 @@ func adoptSignature(f *ir.Func, call ir.Value, callee *ir.Global) (changed bool)
 		return false
 	}
 	for i, t := range params {
-		if from := f.Type(f.Arg(call, i)); from != t && (reinterpretation(f, from, t) == ir.Removed || f.CallHasAttr(call, ir.ParamSlot(i), ir.AttrByVal)) {
+		from := f.Type(f.Arg(call, i))
+		if from != t && (reinterpretation(f, from, t) == ir.Removed || f.CallHasAttr(call, ir.ParamSlot(i), ir.AttrByVal)) {
 			return false
 		}
 	}

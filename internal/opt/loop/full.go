@@ -7,8 +7,9 @@ import (
 )
 
 // UnrollFull replaces loops that run a known number of times by straight code, inner loops
-// first, and peels first iterations that differ from the rest. Each thread runs the same operations in the same order, and threads that were together
-// in an iteration are together in its copy, so convergent operations are no obstacle.
+// first, and peels first iterations that differ from the rest. Each thread runs the same
+// operations in the same order, and threads that were together in an iteration are together in
+// its copy, so convergent operations are no obstacle.
 var UnrollFull = pass.Pass{Name: "unroll-full", Func: unrollFully}
 
 // Limits on full unrolling. Costs are those of [cfg.Cost].

@@ -68,7 +68,8 @@ func (e *editor) listAccesses() *loopMemory {
 		if !effects.Has(analysis.Reads | analysis.Writes) {
 			continue
 		}
-		a := access{inst: v, place: len(m.readers) + len(m.writers), plain: e.f.Op(v) != ir.Call && (effects == analysis.ReadsArgs || effects == analysis.WritesArgs)}
+		a := access{inst: v, place: len(m.readers) + len(m.writers)}
+		a.plain = e.f.Op(v) != ir.Call && (effects == analysis.ReadsArgs || effects == analysis.WritesArgs)
 		if a.plain {
 			a.location = e.aliases().Of(v)
 		} else {

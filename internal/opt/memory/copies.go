@@ -75,9 +75,13 @@ func (o *optimizer) mirrorsConstant(call ir.Value) bool {
 		return false
 	}
 	local = local.Plain()
-	return o.aliases.Values.Align(original) >= f.Inst(f.Arg(call, 0)).Align && !slices.ContainsFunc(o.uses[0], func(v ir.Value) bool {
-		return v != call && !f.Intrinsic(v).IsLifetimeMarker() && (!isPlain(f, v, f.Op(v)) || o.aliases.Access(v, &local, analysis.Iterations{})&ir.Writes != 0)
-	})
+	isOtherWrite := func(v ir.Value) bool {
+		if v == call || f.Intrinsic(v).IsLifetimeMarker() {
+			return false
+		}
+		return !isPlain(f, v, f.Op(v)) || o.aliases.Access(v, &local, analysis.Iterations{})&ir.Writes != 0
+	}
+	return o.aliases.Values.Align(original) >= f.Inst(f.Arg(call, 0)).Align && !slices.ContainsFunc(o.uses[0], isOtherWrite)
 }
 
 // takesOver reports whether a copy that runs once comes after every use of one local and before

@@ -139,8 +139,7 @@ func (h *history) spare(writes []write, l *analysis.Location, it analysis.Iterat
 
 // latestUnder returns the link to the latest source under a key, which is 0 if there is none.
 func (h *history) latestUnder(root analysis.Root, granule int64) *sourceID {
-	const golden = 0x9E3779B97F4A7C15
-	link := &h.buckets[(uint64(root)*golden+uint64(granule))*golden>>32&uint64(len(h.buckets)-1)]
+	link := &h.buckets[(uint64(root)*scratch.Golden+uint64(granule))*scratch.Golden>>32&uint64(len(h.buckets)-1)]
 	for *link != 0 && (h.sources[*link].root != root || h.sources[*link].granule != granule) {
 		link = &h.sources[*link].otherKey
 	}

@@ -119,7 +119,9 @@ func (s *simplifier) addConstant(e, x term, width int) ir.Value {
 		return s.binary(ir.Sub, 0, s.f.Int(e.t, e.c-1), x.x)
 	case x.extends() && s.once(x.v):
 		// The extension of a sum that does not wrap is the sum of the extensions.
-		if inner := s.sum(x.x); inner.is(ir.Add) && inner.c == -e.c && (x.op == ir.SExt && inner.flags.Has(nsw) || x.op == ir.ZExt && inner.flags.Has(nuw) && inner.c >= 0) {
+		inner := s.sum(x.x)
+		distributes := x.op == ir.SExt && inner.flags.Has(nsw) || x.op == ir.ZExt && inner.flags.Has(nuw) && inner.c >= 0
+		if inner.is(ir.Add) && inner.c == -e.c && distributes {
 			return s.cast(x.op, inner.x, e.t)
 		}
 	}

@@ -60,7 +60,10 @@ func (s *simplifier) compareConstant(e term, width int) ir.Value {
 	case b.Outcomes(analysis.Exactly(e.c), signed, width)&^(outcomes|ir.Equal) == 0:
 		return s.compareInt(ir.NE, e.x, e.c)
 	case !signed && uint64(min(e.c, nearest)) < 1<<min(b.TrailingZeros(), width-1) && e.c >= 0 && nearest >= 0:
-		return s.compareInt([...]ir.Predicate{ir.EQ, ir.NE}[(step+1)/2], e.x, 0)
+		if step < 0 { // the only value below the constant is zero
+			return s.compareInt(ir.EQ, e.x, 0)
+		}
+		return s.compareInt(ir.NE, e.x, 0)
 	}
 	switch x := s.sum(e.x); {
 	case x.is(ir.Add) && x.flags&exactWrap(ir.Sub, e.c, x.c, width)&wrapFlag(signed) != 0 && s.once(e.x):

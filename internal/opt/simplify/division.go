@@ -17,7 +17,10 @@ func (s *simplifier) divide(e term, width int) ir.Value {
 	case width == 1:
 		return f.Zero(e.t)
 	case signed && a.NonNegative() && b.NonNegative():
-		return s.binary(e.op-ir.SDiv+ir.UDiv, e.flags, e.x, e.y)
+		if quotient {
+			return s.binary(ir.UDiv, e.flags, e.x, e.y)
+		}
+		return s.binary(ir.URem, e.flags, e.x, e.y)
 	case !signed && s.facts.Decide(ir.ULT, e.x, e.y) == ir.True:
 		if quotient {
 			return f.Zero(e.t)

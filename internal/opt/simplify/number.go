@@ -68,18 +68,17 @@ func (s *simplifier) number(v ir.Value, effects analysis.Effects) ir.Value {
 }
 
 func (s *simplifier) hash(v ir.Value) uint32 {
-	const odd = 0x9e3779b97f4a7c15
 	in, args := s.f.Inst(v), s.f.Args(v)
 	h := uint64(in.Op) | uint64(in.Type)<<8
 	if in.Op == ir.Phi {
 		h |= uint64(s.f.BlockOf(v)) << 32
 	}
 	if len(args) == 2 { // in either order
-		h = (h*odd + uint64(min(args[0], args[1]))<<32 + uint64(max(args[0], args[1]))) * odd
-		return uint32((h ^ h>>32) * odd >> 32)
+		h = (h*scratch.Golden + uint64(min(args[0], args[1]))<<32 + uint64(max(args[0], args[1]))) * scratch.Golden
+		return uint32((h ^ h>>32) * scratch.Golden >> 32)
 	}
 	for _, arg := range args {
-		h = (bits.RotateLeft64(h, 23) + uint64(arg)) * odd
+		h = (bits.RotateLeft64(h, 23) + uint64(arg)) * scratch.Golden
 	}
 	return uint32(h >> 32)
 }

@@ -147,7 +147,15 @@ func (s *simplifier) selectByComparison(test term, a, b ir.Value) ir.Value {
 
 // extremeFor returns the minimum or maximum that is its first operand when an ordering holds.
 func extremeFor(pred ir.Predicate) ir.Intrinsic {
-	return [...]ir.Intrinsic{ir.UMax, ir.UMin, ir.SMax, ir.SMin}[(pred-ir.UGT)/2]
+	switch pred {
+	case ir.UGT, ir.UGE:
+		return ir.UMax
+	case ir.ULT, ir.ULE:
+		return ir.UMin
+	case ir.SGT, ir.SGE:
+		return ir.SMax
+	}
+	return ir.SMin
 }
 
 // clamp finds the second bound of a value that has one: x < low ? low : min(x, high).
