@@ -203,10 +203,20 @@ func (s *simplifier) dropDeadCases(b ir.Block) {
 	}
 }
 
-// buildAfterPhis makes what is built next follow the phis of the block at hand.
-func (s *simplifier) buildAfterPhis() {
-	if s.f.BlockOf(s.afterPhis) != s.block {
-		s.afterPhis = s.f.FirstNonPhi(s.block)
+// buildAfterPhis makes what is built next, to replace a phi of the block at hand, follow the
+// block's phis and come before that one's users. Those may have been built for an earlier phi.
+func (s *simplifier) buildAfterPhis(phi ir.Value) {
+	f := s.f
+	if f.BlockOf(s.afterPhis) != s.block {
+		s.afterPhis = f.FirstNonPhi(s.block)
+	}
+	for user := range f.Uses(phi) {
+		if user >= s.firstNew && f.BlockOf(user) == s.block && f.Op(user) != ir.Phi {
+			for f.Op(f.Prev(s.afterPhis)) != ir.Phi {
+				s.afterPhis = f.Prev(s.afterPhis)
+			}
+			break
+		}
 	}
 	s.build.MoveBefore(s.afterPhis)
 }

@@ -53,7 +53,7 @@ func (s *simplifier) narrowPhi(v ir.Value, extend ir.Op) ir.Value {
 	}
 	phi := s.newPhi(v, ir.I32)
 	s.facts.AssumeLowBits(phi, v)
-	s.buildAfterPhis()
+	s.buildAfterPhis(v)
 	return s.cast(extend, phi, ir.I64)
 }
 

@@ -37,7 +37,7 @@ func (s *simplifier) phi(v ir.Value) ir.Value {
 	case undefined == ir.NoValue && !s.irreducible:
 		return only
 	case f.BlockOf(only) != s.block && s.available(only):
-		s.buildAfterPhis()
+		s.buildAfterPhis(v)
 		return s.standIn(only, undefined)
 	}
 	if f.IsAggregate(f.Type(v)) {
@@ -188,7 +188,7 @@ func (s *simplifier) splitPhi(v ir.Value) ir.Value {
 		return ir.NoValue
 	}
 	whole := f.Poison(t)
-	s.buildAfterPhis()
+	s.buildAfterPhis(v)
 	for m := range f.Len(t) {
 		s.values = s.values[:0]
 		for i, from := range f.Targets(v) {
