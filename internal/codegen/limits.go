@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"slices"
+
 	"github.com/llptx/llptx/internal/codegen/abi"
 	"github.com/llptx/llptx/internal/codegen/symbol"
 	"github.com/llptx/llptx/internal/nvvm"
@@ -26,7 +28,11 @@ func (w *writer) checkKernel(g *ir.Global) {
 	if w.SM < 70 {
 		limit = maxParams
 	}
-	if _, size := abi.KernelParams(g); size > limit {
+	params, size := abi.KernelParams(g)
+	if i := slices.IndexFunc(params, func(p abi.KernelParam) bool { return p.Align.Bytes() > limit }); i >= 0 {
+		w.Diags.Errorf(g.Pos, "parameter %d of kernel @%s is aligned to %d bytes, but %s has only %d for all parameters",
+			i+1, g.Name(), params[i].Align.Bytes(), w.CPU(), limit).Help("align it less")
+	} else if size > limit {
 		w.Diags.Errorf(g.Pos, "kernel @%s has %d bytes of parameters, but %s allows %d", g.Name(), size, w.CPU(), limit).
 			Help("put the data in global memory, and pass a pointer")
 	} else if size > maxParams {
@@ -42,12 +48,14 @@ const (
 	maxSpecificShared = 227 << 10
 )
 
-// sizeIn returns the bytes that a symbol takes in an address space.
-func (w *writer) sizeIn(space ir.AddrSpace, s *symbol.Symbol) int64 {
-	if g := s.Global; g.Kind == ir.Variable && s.Space() == space && !g.IsDeclaration() {
-		return min(w.m.SizeOf(g.ValueType), 1<<32)
+// endIn returns where a symbol ends in an address space, if those before it end at start. ptxas lays
+// variables out in order.
+func endIn(space ir.AddrSpace, s *symbol.Symbol, start int64) int64 {
+	if g := s.Global; g.Kind != ir.Variable || s.Space() != space || g.IsDeclaration() {
+		return start
 	}
-	return 0
+	size, align := s.Layout()
+	return align.RoundUp(start) + min(size, 1<<32)
 }
 
 func (w *writer) checkMemory() {
@@ -57,12 +65,12 @@ func (w *writer) checkMemory() {
 		if !w.named[i] && s.Global.Linkage.IsLocal() {
 			continue
 		}
-		size := w.sizeIn(nvvm.Const, s)
-		if constant += size; constant > maxConstant && constant-size <= maxConstant {
+		before := constant
+		constant, shared = endIn(nvvm.Const, s, constant), endIn(nvvm.Shared, s, shared)
+		if before <= maxConstant && constant > maxConstant {
 			w.Diags.Errorf(s.Global.Pos, "@%s takes the module's constant memory past its %d bytes", s.Global.Name(), maxConstant).
 				Help("put large tables in global memory, which is address space 1")
 		}
-		shared += w.sizeIn(nvvm.Shared, s)
 	}
 	limit := int64(maxShared)
 	if w.Variant != nvvm.Portable {
@@ -85,13 +93,18 @@ func (w *writer) checkSharedMemory(limit int64) {
 			continue
 		}
 		seen.Clear()
-		total := int64(0)
+		var used []int
 		for lists := [][]*symbol.Symbol{w.code[i].Symbols}; len(lists) > 0; {
 			for _, s := range scratch.Pop(&lists) {
 				if !s.Global.IsKernel() && seen.Add(uint32(s.Index)) {
-					total, lists = total+w.sizeIn(nvvm.Shared, s), append(lists, named[s.Index])
+					used, lists = append(used, s.Index), append(lists, named[s.Index])
 				}
 			}
+		}
+		slices.Sort(used)
+		total := int64(0)
+		for _, index := range used {
+			total = endIn(nvvm.Shared, &w.symbols.All[index], total)
 		}
 		if total > limit {
 			w.Diags.Errorf(f.Owner.Pos, "kernel @%s has %d bytes of shared variables, but %s allows %d", f.Owner.Name(), total, w.CPU(), limit).

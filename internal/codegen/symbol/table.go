@@ -114,7 +114,7 @@ func (s *Symbol) Linkage() string {
 		return ""
 	case g.Linkage == ir.External:
 		return ".visible "
-	case g.Linkage == ir.Common && s.Space() == nvvm.Global:
+	case g.Linkage == ir.Common && s.Space() == nvvm.Global && s.Opaque == "":
 		return ".common "
 	}
 	return ".weak "

@@ -25,20 +25,25 @@ type Variable struct {
 	align ir.Align
 }
 
+// Layout returns the size of a variable, and the least alignment that it is declared with.
+func (s *Symbol) Layout() (size int64, align ir.Align) {
+	g, c := s.Global, s.Global.Module().Context
+	size, align = c.SizeOf(g.ValueType), cmp.Or(g.Align, c.AlignOf(g.ValueType))
+	if c.Kind(g.ValueType) == ir.VectorKind {
+		size = c.StoreSize(g.ValueType)
+	}
+	// Code from LLVM counts on the alignment that LLVM prefers, and C programs on what a host would give.
+	if g.Init != ir.NoValue && (g.Align == ir.NoAlign || g.Linkage.IsLocal() && s.Space() == nvvm.Global) {
+		align = max(align, ir.AlignTo(min(16, int64(1)<<bits.Len64(uint64(max(size, 1)-1)))))
+	}
+	return size, align
+}
+
 // NewVariable lays out the variable of a symbol. It reports what PTX cannot express.
 func (t *Table) NewVariable(s *Symbol, diags *diag.List) Variable {
 	g, c := s.Global, s.Global.Module().Context
-	v := Variable{Symbol: s, size: c.SizeOf(g.ValueType), word: 1, align: g.Align}
-	if c.Kind(g.ValueType) == ir.VectorKind {
-		v.size = c.StoreSize(g.ValueType)
-	}
-	if v.align == ir.NoAlign {
-		v.align = c.AlignOf(g.ValueType)
-	}
-	// Code from LLVM counts on the alignment that LLVM prefers, and C programs on what a host would give.
-	if g.Init != ir.NoValue && (g.Align == ir.NoAlign || g.Linkage.IsLocal() && v.Space() == nvvm.Global) {
-		v.align = max(v.align, ir.AlignTo(min(16, int64(1)<<bits.Len64(uint64(max(v.size, 1)-1)))))
-	}
+	v := Variable{Symbol: s, word: 1}
+	v.size, v.align = s.Layout()
 	if g.Init != ir.NoValue && s.Opaque == "" {
 		m := imager{Context: c, table: t}
 		m.put(0, g.Init)
