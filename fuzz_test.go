@@ -175,6 +175,7 @@ func FuzzCompile(f *testing.F) {
 	c := newChecker()
 	f.Fuzz(func(t *testing.T, which uint32, seed uint64) {
 		random := rand.New(rand.NewPCG(seed, 0))
+		clear(c.faults) // an input must fail each time that it is run
 		c.check(t, mutant(texts[int(which)%len(texts)], mutator, random).String(), random)
 	})
 }
