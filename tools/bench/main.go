@@ -14,7 +14,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -29,13 +28,8 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 5, "take the median of this many runs")
 	only := flag.String("only", "", "take the sources that match a `regexp`")
 	chart := flag.String("chart", "", "also draw the result as SVG in `file`")
-	profile := flag.String("profile", "", "compare nothing, and write a CPU profile of llptx to `file`")
 	flag.Parse()
-	work := func(paths []string) error { return b.report(paths, *chart) }
-	if *profile != "" {
-		work = func(paths []string) error { return b.profile(paths, *profile) }
-	}
-	if err := b.run(*only, work); err != nil {
+	if err := b.run(*only, *chart); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -46,8 +40,7 @@ type bench struct {
 	work         string // the folder in which every command runs
 }
 
-// run sets up the folder, and calls work with the sources that match only.
-func (b *bench) run(only string, work func(paths []string) error) (err error) {
+func (b *bench) run(only, chart string) (err error) {
 	if b.cuda == "" || b.runs < 1 {
 		return errors.New("set CUDA_HOME or -cuda, and -runs to at least 1")
 	}
@@ -59,35 +52,26 @@ func (b *bench) run(only string, work func(paths []string) error) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.work)) }()
-	if err := os.CopyFS(b.work, sources); err != nil {
+	if err := errors.Join(os.CopyFS(b.work, sources), b.buildCompiler()); err != nil {
 		return err
 	}
 	paths, err := fs.Glob(sources, "sources/*.cu")
 	if err != nil {
 		return err
 	}
-	paths = slices.DeleteFunc(paths, func(path string) bool { return !chosen.MatchString(nameOf(path)) })
-	if len(paths) == 0 {
-		return fmt.Errorf("no source matches %q", only)
-	}
-	return work(paths)
-}
-
-func nameOf(path string) string { return strings.TrimSuffix(filepath.Base(path), ".cu") }
-
-// report measures the sources and prints the comparison.
-func (b *bench) report(paths []string, chart string) error {
-	if err := b.buildCompiler(); err != nil {
-		return err
-	}
 	var rows []row
 	for _, path := range paths {
-		log.Print(nameOf(path))
-		r, err := b.measure(nameOf(path), path)
-		if err != nil {
-			return fmt.Errorf("%s: %w", nameOf(path), err)
+		if name := strings.TrimSuffix(filepath.Base(path), ".cu"); chosen.MatchString(name) {
+			log.Print(name)
+			r, err := b.measure(name, path)
+			if err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			rows = append(rows, r)
 		}
-		rows = append(rows, r)
+	}
+	if len(rows) == 0 {
+		return fmt.Errorf("no source matches %q", only)
 	}
 	fmt.Print(tables(rows))
 	if chart == "" {
