@@ -25,7 +25,7 @@ func separateEntries(r *pass.Run, m *ir.Module) {
 
 	bodies := m.Bodies()
 	calls := make([][]ir.Value, len(bodies))
-	r.Each(bodies, func(_ *pass.Context, i int) { calls[i] = kernelCalls(bodies[i]) })
+	r.Scan(bodies, func(_ *pass.Context, i int) { calls[i] = kernelCalls(bodies[i]) })
 	twins := make(map[*ir.Global]*ir.Global)
 	for i := 0; i < len(bodies); i++ {
 		f := bodies[i]

@@ -34,7 +34,7 @@ func placeVariables(r *pass.Run, m *ir.Module) {
 		return
 	}
 	bodies := m.Bodies()
-	r.Each(bodies, func(_ *pass.Context, i int) {
+	r.Scan(bodies, func(_ *pass.Context, i int) {
 		f, mapper := bodies[i], constantMapper{Context: m.Context, moved: moved}
 		for v := range f.Insts() {
 			for j, arg := range f.Args(v) {

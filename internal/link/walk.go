@@ -125,7 +125,7 @@ func (l *linker) eachBody(bodies []body, work func(worker int, b *body)) error {
 		size int
 	}
 	jobs := make([]job, len(bodies))
-	total := 0
+	total, largest := 0, 0
 	for i := range bodies {
 		jobs[i] = job{&bodies[i], typicalBody}
 		if source, ok := bodies[i].g.Source.(sizer); ok {
@@ -133,10 +133,10 @@ func (l *linker) eachBody(bodies []body, work func(worker int, b *body)) error {
 		} else if f := bodies[i].g.Body; f != nil {
 			jobs[i].size = f.NumValues() * decodedInst
 		}
-		total += jobs[i].size
+		total, largest = total+jobs[i].size, max(largest, jobs[i].size)
 	}
 	pool := l.pool
-	if total < leastParallelWork {
+	if total-largest < leastParallelWork {
 		pool = pool.Serial()
 	}
 	slices.SortFunc(jobs, func(a, b job) int { return cmp.Compare(b.size, a.size) })

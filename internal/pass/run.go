@@ -65,17 +65,26 @@ func (r *Run) Finish() {
 // Stopped reports whether there has been an error, or the run has been cancelled.
 func (r *Run) Stopped() bool { return r.Diags.Failed() || r.Pool.Err() != nil }
 
-// parallelWork is the number of instructions below which a second worker costs more than it saves.
-const parallelWork = 400
+// The instructions, apart from the largest function's, below which a second worker costs more
+// than it saves: for work on the scale of a pass, and for a glance at each.
+const (
+	parallelWork = 800
+	parallelScan = 10000
+)
 
 // Each calls do for each index of bodies, in parallel and the largest first.
-func (r *Run) Each(bodies []*ir.Func, do func(c *Context, i int)) {
-	order, total := make([]int32, len(bodies)), 0
+func (r *Run) Each(bodies []*ir.Func, do func(c *Context, i int)) { r.each(bodies, parallelWork, do) }
+
+// Scan is [Run.Each] for work that only glances at each instruction.
+func (r *Run) Scan(bodies []*ir.Func, do func(c *Context, i int)) { r.each(bodies, parallelScan, do) }
+
+func (r *Run) each(bodies []*ir.Func, leastShared int, do func(c *Context, i int)) {
+	order, total, largest := make([]int32, len(bodies)), 0, 0
 	for i, f := range bodies {
-		order[i], total = int32(i), total+f.NumValues()
+		order[i], total, largest = int32(i), total+f.NumValues(), max(largest, f.NumValues())
 	}
 	pool := r.Pool
-	if total < parallelWork {
+	if total-largest < leastShared {
 		pool = pool.Serial()
 	} else {
 		slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(bodies[b].NumValues(), bodies[a].NumValues()) })

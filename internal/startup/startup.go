@@ -16,7 +16,7 @@ func GrowStack() { growStack[usualStack](nil) }
 type usualStack [48 << 10]byte
 
 // smallInput is the size of input below which the heap stays too small to be worth preparing.
-const smallInput = 40 << 10
+const smallInput = 16 << 10
 
 var prepared bool
 

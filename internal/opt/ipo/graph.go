@@ -52,7 +52,7 @@ func buildGraph(r *pass.Run, m *ir.Module) *graph {
 		gr.nodes[1+i].Global, gr.byAddr[g.Addr().TableIndex()] = g, nodeID(1+i)
 	}
 	bodies := m.Bodies()
-	r.Each(bodies, func(c *pass.Context, i int) { gr.scan(c, gr.of(bodies[i].Owner)) })
+	r.Scan(bodies, func(c *pass.Context, i int) { gr.scan(c, gr.of(bodies[i].Owner)) })
 	for i := range defined {
 		n := &gr.nodes[1+i]
 		if n.Body == nil {

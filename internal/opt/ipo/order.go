@@ -100,7 +100,7 @@ func (gr *graph) urgencies(groups [][]nodeID, groupOf []int32) []float32 {
 }
 
 // parallelWork is the number of instructions below which a second worker costs more than it saves.
-const parallelWork = 1000
+const parallelWork = 1500
 
 // bottomUp visits the graph's groups in parallel, each once all that it names has been
 // visited. So a visit sees the same module however the work is scheduled.
