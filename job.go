@@ -26,6 +26,9 @@ const (
 	toIR
 )
 
+// isFinal reports whether nothing is linked after the job, so that libdevice must come in now.
+func (g goal) isFinal() bool { return g == toPTX || g == toReport }
+
 // job is the state of one call.
 type job struct {
 	ctx       context.Context
@@ -33,7 +36,7 @@ type job struct {
 	goal      goal
 	diags     diag.List
 	config    nvvm.Config
-	statesPTX bool
+	statesPTX bool // the options or the IR name a version of PTX
 	run       pass.Run
 
 	traceMu sync.Mutex
@@ -97,7 +100,7 @@ func (j *job) afterPass(name string, f *ir.Func) {
 func (j *job) linkOptions() link.Options {
 	o := &j.opts
 	return link.Options{
-		Jobs: o.Jobs, Target: j.configure, Final: j.goal <= toReport,
+		Jobs: o.Jobs, Target: j.configure, Final: j.goal.isFinal(),
 		KeepNames: j.goal != toPTX || o.PrintAfter != "", KeepUnused: j.goal == toOptimizedIR || o.BackendOnly,
 		Internalize: o.Internalize, Keep: o.Keep, LibFuns: o.LibFuns, KeepLibFuns: o.KeepLibFuns,
 	}
@@ -116,7 +119,7 @@ func (j *job) link(inputs []Source) (m *ir.Module) {
 	for _, lib := range j.opts.Libs {
 		sources = append(sources, lib.as(link.Library))
 	}
-	if j.goal <= toReport && !j.opts.NoDefaultLibs {
+	if j.goal.isFinal() && !j.opts.NoDefaultLibs {
 		sources = append(sources, defaultLibdevice())
 	}
 	return j.read(func() (*ir.Module, error) { return link.Link(j.ctx, sources, &j.diags, j.linkOptions()) })

@@ -4,7 +4,7 @@ package ir
 // An operand may be NoValue until [Func.SetArg]. Phis and branches come from [Func.NewBranching].
 func (f *Func) New(in Inst, args ...Value) Value {
 	v, operands := f.add(&in, len(args))
-	for i, arg := range args { // there are too few for copy to pay
+	for i, arg := range args { //nolint:staticcheck // there are too few for copy to pay
 		operands[i] = arg
 	}
 	if f.tracking {

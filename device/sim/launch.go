@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -63,7 +64,7 @@ func (p *program) launch(ctx context.Context, request device.Launch) (device.Sta
 	if !l.incomplete.Load() {
 		return stats, nil
 	}
-	if fault, ok := context.Cause(l.ctx).(*Fault); ok {
+	if fault, ok := errors.AsType[*Fault](context.Cause(l.ctx)); ok {
 		return stats, fault
 	}
 	return stats, fmt.Errorf("kernel %s was stopped: %w", l.Kernel, context.Cause(l.ctx))

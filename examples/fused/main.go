@@ -30,7 +30,7 @@ func main() {
 
 func run(ctx context.Context, out io.Writer, choice auto.Choice, args []string) error {
 	if len(args) < 2 {
-		return errors.New("usage: fused EXPRESSION NAME=NUMBER,NUMBER...")
+		return errors.New("usage: fused EXPRESSION NAME=NUMBER[,NUMBER]... (one list for each name)")
 	}
 	names, arrays, err := parseArrays(args[1:])
 	if err != nil {

@@ -43,15 +43,15 @@ func ReadFile(path string) (Array, error) {
 	if err != nil {
 		return Array{}, err
 	}
-	a, err := Decode(file)
+	a, err := decode(file)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", path, err)
 	}
 	return a, err
 }
 
-// Decode parses a file. An array of anything but plain numbers has the type u8.
-func Decode(file []byte) (Array, error) {
+// decode parses a file. An array of anything but plain numbers has the type u8.
+func decode(file []byte) (Array, error) {
 	const start = len(magic) + 2
 	if len(file) < start+4 || !bytes.HasPrefix(file, []byte(magic)) {
 		return Array{}, errors.New("not a .npy file; write one with numpy.save")

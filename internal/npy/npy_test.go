@@ -28,7 +28,7 @@ func TestDecode(t *testing.T) {
 		{file("'<f4'", "(1,)", 4)[:20], "ends inside its header"},
 		{[]byte("1.0, 2.0, 3.0, 4.0"), "not a .npy file"},
 	} {
-		a, err := Decode(test.file)
+		a, err := decode(test.file)
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = fmt.Sprint(a.Type, " ", a.Len(), " ", a.Type.Format(a.Bits(0)))
@@ -45,7 +45,7 @@ func TestDecode(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add(file("'<f4'", "(2, 1)", 8))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		if a, err := Decode(file); err == nil && a.Len()*a.Type.Size != len(a.Data) {
+		if a, err := decode(file); err == nil && a.Len()*a.Type.Size != len(a.Data) {
 			t.Errorf("%d bytes are not a whole number of %s", len(a.Data), a.Type)
 		}
 	})
