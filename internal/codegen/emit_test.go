@@ -86,13 +86,13 @@ func TestSameForAnyWorkers(t *testing.T) {
 			text.WriteString(one + "\n")
 		}
 	}
-	m := irtest.Parse(t, text.String()+"declare void @llvm.lifetime.start.p0(ptr)")
-	serial := emit(t, m, 1)
-	if n := bytes.Count(serial, []byte("\n}\n")); n != len(m.Bodies()) {
-		t.Fatalf("%d functions were written, want %d", n, len(m.Bodies()))
+	text.WriteString("declare void @llvm.lifetime.start.p0(ptr)")
+	serial := emit(t, irtest.Parse(t, text.String()), 1)
+	if got, want := bytes.Count(serial, []byte("\n}\n")), strings.Count(text.String(), "define "); got != want {
+		t.Fatalf("%d functions were written, want %d", got, want)
 	}
 	for _, workers := range []int{2, 7} {
-		if !bytes.Equal(emit(t, m, workers), serial) {
+		if !bytes.Equal(emit(t, irtest.Parse(t, text.String()), workers), serial) {
 			t.Errorf("%d workers write other text than one does", workers)
 		}
 	}
@@ -104,9 +104,11 @@ func BenchmarkEmit(b *testing.B) {
 		for _, n := range []int{10_000, 100_000} {
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
 				text := inputs[name](n)
-				m := irtest.Parse(b, text)
 				b.SetBytes(int64(len(text)))
 				for b.Loop() {
+					b.StopTimer()
+					m := irtest.Parse(b, text) // Emit uses it up
+					b.StartTimer()
 					emit(b, m, 1)
 				}
 			})
