@@ -72,6 +72,9 @@ func (s *selector) store(in *ir.Inst, value, ptr ir.Value) {
 
 func (s *selector) accessOf(in *ir.Inst, ptr ir.Value) access {
 	a := access{address: s.addressOf(ptr), align: in.Align}
+	if a.name != 0 && in.Order == ir.NotAtomic {
+		a.align = a.align.At(a.offset) // C that points into a packed struct claims more than it has
+	}
 	if in.Flags.Has(ir.Volatile) || in.Order != ir.NotAtomic {
 		a.traits = ptx.Kept
 		if isSharable(a.space) {
