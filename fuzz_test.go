@@ -153,7 +153,7 @@ func save(t *testing.T, name, text string) (path string) {
 func watch(t *testing.T, text string) (stop func()) {
 	ctx, stop := context.WithTimeout(context.Background(), maxTime)
 	go func() {
-		heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+		heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		for tick := time.Tick(50 * time.Millisecond); ctx.Err() == nil && (heap[0].Value.Kind() == metrics.KindBad || heap[0].Value.Uint64() < maxHeap); {
 			<-tick
 			metrics.Read(heap)

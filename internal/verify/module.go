@@ -2,6 +2,7 @@ package verify
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/llptx/llptx/diag"
 	"github.com/llptx/llptx/internal/nvvm"
@@ -102,6 +103,8 @@ func (v *verifier) checkFunction(g *ir.Global) bool {
 	case g.Intrinsic() != ir.NotIntrinsic && !g.IsDeclaration():
 		v.errorf("the intrinsic %s cannot be defined", g.Name()).Help("names that start with \"llvm.\" are reserved; rename the function")
 		return false
+	case g.Intrinsic() != ir.NotIntrinsic && g.IsKernel():
+		return v.failf("the intrinsic %s cannot be a kernel", g.Name())
 	case g.Intrinsic() != ir.NotIntrinsic:
 		return v.HasAttrList(g.Attrs) || v.failf("the attributes of @%s belong to another context", g.Name())
 	}
@@ -173,6 +176,9 @@ func (v *verifier) checkAliases(aliases []*ir.Global) {
 	parts := make(map[ir.Value]int) // of a value with its aliases expanded, or 0 while it is on the path
 	for _, alias := range aliases {
 		v.pos = alias.Pos
+		if strings.HasPrefix(alias.Name(), "llvm.") {
+			v.errorf("the alias @%s has the name of an intrinsic", alias.Name()).Help("names that start with \"llvm.\" are reserved; rename the alias")
+		}
 		for stack := []step{{value: alias.Addr()}}; len(stack) > 0; {
 			top := stack[len(stack)-1]
 			stack = stack[:len(stack)-1]
