@@ -89,9 +89,18 @@ func (m *Map[K, V]) At(key K) *V {
 		return found
 	}
 	place := len(m.entries)
-	m.places, m.entries = Extended(m.places, int(key)+1), Push(m.entries, entry[K, V]{key: key})
-	m.places[key] = uint32(place)
+	if int(key) >= len(m.places) || place == cap(m.entries) {
+		m.grow(key)
+	}
+	m.places[key], m.entries = uint32(place), append(m.entries, entry[K, V]{key: key})
 	return &m.entries[place].value
+}
+
+// grow makes room for a key, and uses all the room that it gets so that the next key finds some.
+func (m *Map[K, V]) grow(key K) {
+	m.places = Extended(m.places, int(key)+1)
+	m.places = m.places[:cap(m.places)]
+	m.entries = Push(m.entries, entry[K, V]{})[:len(m.entries)]
 }
 
 // Set sets the value of key.

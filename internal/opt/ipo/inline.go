@@ -68,7 +68,7 @@ func (gr *graph) inline(r *pass.Run, stages Stages, optimised bool) {
 		for _, id := range group {
 			c := r.Worker(worker)
 			if inliners[worker] == nil {
-				inliners[worker] = &inliner{graph: gr, c: c, stages: stages, optimised: optimised}
+				inliners[worker] = &inliner{graph: gr, c: c, stages: stages, optimised: optimised, workspace: pass.Scratch[ir.Workspace](c)}
 			}
 			inliners[worker].visit(&gr.nodes[id])
 		}
@@ -106,7 +106,7 @@ type inliner struct {
 	estimator estimator
 	tracer    analysis.Tracer
 	summariser
-	workspace ir.Workspace
+	workspace *ir.Workspace
 	cloner    ir.Cloner
 	// calls is a stack of calls to consider, with the earliest on top. Those that would
 	// split a block wait in branching, where the latest is on top, so that no tail moves twice.
@@ -131,9 +131,10 @@ func (in *inliner) visit(n *node) {
 	if n.sole && in.postpone(n) {
 		return
 	}
-	// A small body stays where it is. A large one mostly ends as a fraction of what it has been.
+	// A small body stays where it is, unless unrolling may make it large. A large one mostly
+	// ends as a fraction of what it has been.
 	const largeBody = 200
-	if growth := in.expectedGrowth(n); f.NumValues()+growth < largeBody {
+	if growth := in.expectedGrowth(n); f.NumValues()+growth < largeBody && !in.mayLoop(f) {
 		f.Reserve(growth, 2*growth, 0)
 		in.workspace.LendLists(f)
 		in.optimise(n)

@@ -1,6 +1,8 @@
 package ipo
 
 import (
+	"slices"
+
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/opt/cfg"
 	"github.com/llptx/llptx/internal/scratch"
@@ -43,13 +45,9 @@ type summariser struct {
 func (sr *summariser) summarise(n *node) {
 	f := n.Body
 	s := summary{known: true, copyable: true, straight: f.Entry() == f.LastBlock() && f.Op(f.Last(f.Entry())) == ir.Ret}
-	sr.passed.Clear()
+	s.mayLoop = sr.mayLoop(f)
 	sr.marked.Clear()
 	for b := range f.Blocks() {
-		sr.passed.Add(b)
-		for _, succ := range f.Succs(b) {
-			s.mayLoop = s.mayLoop || sr.passed.Has(succ)
-		}
 		for v := f.First(b); v != ir.NoValue; v = f.Next(v) {
 			s.size, s.insts = s.size+cost(f, v), s.insts+1
 			s.addScopes(f, f.Attached(v).Find(ir.AttachAliasScope), false)
@@ -72,6 +70,18 @@ func (sr *summariser) summarise(n *node) {
 		s.locals[i].marked = sr.marked.Has(s.locals[i].alloca)
 	}
 	n.summary = s
+}
+
+// mayLoop reports whether some branch goes backwards in the layout, as one in each cycle must.
+func (sr *summariser) mayLoop(f *ir.Func) bool {
+	sr.passed.Clear()
+	for b := range f.Blocks() {
+		sr.passed.Add(b)
+		if slices.ContainsFunc(f.Succs(b), sr.passed.Has) {
+			return true
+		}
+	}
+	return false
 }
 
 // pinsFunction reports whether a call depends on being in its own function, or there only once.

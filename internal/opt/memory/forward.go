@@ -43,15 +43,14 @@ func (fw *Forwarder) Weakened() {
 	}
 }
 
-// Visit must see each instruction that touches memory, once, and after those that dominate
+// Visit must see each instruction that touches memory, with its effects, once, and after those that dominate
 // it. For a load it may return a value to replace it by, having put any new instructions
 // before it. It returns a store itself if that changes nothing, and otherwise NoValue.
-func (fw *Forwarder) Visit(v ir.Value) ir.Value {
+func (fw *Forwarder) Visit(v ir.Value, effects analysis.Effects) ir.Value {
 	f := fw.pending
 	if f == nil {
 		f = fw.f
 	}
-	effects := analysis.EffectsOf(f, v)
 	plain := !effects.Has(analysis.Ordered)
 	if !effects.Has(analysis.Reads | analysis.Writes) {
 		return ir.NoValue

@@ -34,8 +34,9 @@ type history struct {
 	foreseen    []write
 	lookedAhead bool // and so took apart addresses that the walk may yet simplify
 
-	sources []source // from 1
-	buckets []sourceID
+	sources  []source // from 1
+	buckets  []sourceID
+	hasLarge bool // some source is filed under largeSources
 }
 
 // write is an instruction that may change memory.
@@ -67,7 +68,7 @@ type source struct {
 
 func (h *history) reset(f *ir.Func, aliases *analysis.Aliases) {
 	const firstBuckets = 16
-	h.f, h.dom, h.aliases = f, nil, aliases
+	h.f, h.dom, h.aliases, h.hasLarge = f, nil, aliases, false
 	h.writes, h.foreseen, h.sources = h.writes[:0], h.foreseen[:0], append(h.sources[:0], source{})
 	h.buckets = scratch.Zeroed(h.buckets, firstBuckets)
 	h.seen.Clear()
@@ -156,7 +157,7 @@ func (h *history) link(id sourceID) {
 func (h *history) file(s source) {
 	first, last := s.offset>>granuleBits, (s.offset+s.size-1)>>granuleBits
 	if s.size > maxFiledSize {
-		first, last = largeSources, largeSources
+		first, last, h.hasLarge = largeSources, largeSources, true
 	}
 	for s.granule = first; s.granule <= last; s.granule++ {
 		h.sources = scratch.Push(h.sources, s)
@@ -172,16 +173,22 @@ func (h *history) file(s source) {
 
 // covering appends the latest sources that hold all the bytes of a location, the last first.
 func (h *history) covering(found []sourceID, l *analysis.Location) []sourceID {
-	for _, granule := range [...]int64{l.Offset >> granuleBits, largeSources} {
-		for id, left := *h.latestUnder(l.Root, granule), maxSources; id != 0 && left > 0; id, left = h.sources[id].earlier, left-1 {
-			s := &h.sources[id]
-			if l.Size <= s.size && uint64(l.Offset-s.offset) <= uint64(s.size-l.Size) && h.f.Op(s.inst) != ir.Removed {
-				found = append(found, id)
-			}
+	found = h.coveringUnder(found, l, l.Offset>>granuleBits)
+	if small := len(found); h.hasLarge {
+		if found = h.coveringUnder(found, l, largeSources); len(found) > small {
+			slices.SortFunc(found, func(a, b sourceID) int { return int(b) - int(a) })
 		}
 	}
-	if len(found) > 1 {
-		slices.SortFunc(found, func(a, b sourceID) int { return int(b) - int(a) })
+	return found
+}
+
+func (h *history) coveringUnder(found []sourceID, l *analysis.Location, granule int64) []sourceID {
+	for id, left := *h.latestUnder(l.Root, granule), maxSources; id != 0 && left > 0; left-- {
+		s := &h.sources[id]
+		if l.Size <= s.size && uint64(l.Offset-s.offset) <= uint64(s.size-l.Size) && h.f.Op(s.inst) != ir.Removed {
+			found = append(found, id)
+		}
+		id = s.earlier
 	}
 	return found
 }

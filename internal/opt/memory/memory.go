@@ -3,6 +3,7 @@
 package memory
 
 import (
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
@@ -72,17 +73,18 @@ func (o *optimizer) walk(f *ir.Func, b ir.Block) {
 		if op < ir.Load || op > ir.Call {
 			continue
 		}
-		before := f.NumValues()
-		switch known := o.Visit(v); {
+		before, effects := f.NumValues(), analysis.EffectsOf(f, v)
+		switch known := o.Visit(v, effects); {
 		case known == v:
 			f.Remove(v)
 			o.changed = pass.Insts
 		case known != ir.NoValue:
 			f.Replace(v, known)
 			o.changed = pass.Insts
-		case isPlain(f, v, ir.Load):
+		case effects.Has(analysis.Ordered):
+		case op == ir.Load:
 			o.loads = append(o.loads, placedLoad{v, o.here(b)})
-		case isPlain(f, v, ir.Store) || (isFill(f, v) || isCopy(f, v)) && isPlain(f, v, ir.Call):
+		case op == ir.Store || isFill(f, v) || isCopy(f, v):
 			o.stores = append(o.stores, v)
 		}
 		if f.NumValues() != before {

@@ -150,7 +150,7 @@ func (s *simplifier) improve(v ir.Value, effects analysis.Effects) ir.Value {
 		s.decideBranch(v)
 		return ir.NoValue
 	case effects.Has(analysis.Reads | analysis.Writes):
-		return s.forward(v)
+		return s.forward(v, effects)
 	case op == ir.Alloca || effects&^analysis.Convergent != 0:
 		return ir.NoValue
 	}
@@ -165,11 +165,11 @@ func (s *simplifier) improve(v ir.Value, effects analysis.Effects) ir.Value {
 	return s.number(v, effects)
 }
 
-func (s *simplifier) forward(v ir.Value) ir.Value {
+func (s *simplifier) forward(v ir.Value, effects analysis.Effects) ir.Value {
 	if s.memory == nil {
 		return ir.NoValue
 	}
-	with := s.memory.Visit(v)
+	with := s.memory.Visit(v, effects)
 	if with == v {
 		s.remove(v)
 		return ir.NoValue
