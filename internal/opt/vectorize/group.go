@@ -23,7 +23,7 @@ func (vz *vectorizer) lead(leader int32) {
 	p := vz.attainable(a, limit)
 	for size := min(limit, p.align.Bytes()); size > a.Size; size /= 2 {
 		w := window{a.Offset - (a.Offset-p.offset)&(size-1), size}
-		if a.End() <= w.start+size && vz.fill(leader, w) && vz.join(leader, w) {
+		if end := w.start + size; w.start < end && a.End() <= end && vz.fill(leader, w) && vz.join(leader, w) {
 			vz.attain(a.Root, ir.AlignTo(size))
 			vz.retire(leader)
 			return
