@@ -36,7 +36,12 @@ const heapFloor = 24 << 20
 func delayFirstCollection() {
 	const usualFloor = 4 << 20 // which the runtime scales by the percentage
 	percent := debug.SetGCPercent(100 * heapFloor / usualFloor)
-	runtime.AddCleanup(new([math.MaxUint8]byte), func(percent int) { debug.SetGCPercent(percent) }, percent)
+	afterCollection(func() { debug.SetGCPercent(percent) })
+}
+
+// afterCollection calls do once the next collection has ended.
+func afterCollection(do func()) {
+	runtime.AddCleanup(new([math.MaxUint8]byte), func(do func()) { do() }, do)
 }
 
 // growStack makes room for a T on the goroutine's stack, and touches none of it.
