@@ -15,16 +15,23 @@ func GrowStack() { growStack[usualStack](nil) }
 // since moving a frame reads its function's tables, which takes a page fault or two.
 type usualStack [48 << 10]byte
 
-// smallInput is the size of input below which the heap stays too small to be worth preparing.
-const smallInput = 16 << 10
+// The sizes of input from which the heap grows enough to be worth preparing, and to repay
+// huge pages, which take milliseconds each if a virtual machine's host has taken them back.
+const (
+	smallInput = 16 << 10
+	largeInput = 256 << 10
+)
 
 var prepared bool
 
 // PrepareHeap readies the heap for work on so many bytes of input, unless that has been done.
 func PrepareHeap(input int) {
-	if input >= smallInput && !prepared {
-		prepared = true
-		delayFirstCollection()
+	if input < smallInput || prepared {
+		return
+	}
+	prepared = true
+	delayFirstCollection()
+	if input >= largeInput {
 		useHugePages()
 	}
 }
