@@ -156,14 +156,18 @@ func (l *lowerer) isGridConstant(i int) bool {
 func (l *lowerer) readTogether() (params []ir.Value) {
 	f := l.f
 	for i := range f.NumParams() {
-		if !f.Owner.HasAttr(ir.ParamSlot(i), ir.AttrByVal) {
-			continue
-		}
-		l.trace(f, f.Param(i))
-		if l.foreign && !slices.ContainsFunc(l.uses, func(u use) bool { return u.role != reads || f.Inst(u.user).Order != ir.NotAtomic }) {
+		if f.Owner.HasAttr(ir.ParamSlot(i), ir.AttrByVal) {
 			params = append(params, f.Param(i))
 		}
 	}
+	if len(params) < 2 {
+		return nil
+	}
+	needsMore := func(u use) bool { return u.role != reads || f.Inst(u.user).Order != ir.NotAtomic }
+	params = slices.DeleteFunc(params, func(param ir.Value) bool {
+		l.trace(f, param)
+		return !l.foreign || slices.ContainsFunc(l.uses, needsMore)
+	})
 	l.trace(f, params...)
 	if l.foreign {
 		return nil
