@@ -5,6 +5,6 @@
 // [github.com/llptx/llptx/ir].
 //
 // Refused input gives an error of type [diag.Diagnostics], which lists each message with
-// its position. The package has no global state, never prints, stops when its context is
-// done, and may be called concurrently. The same input and options give the same bytes.
+// its position. Calls share nothing but a pool of scratch memory, never print, stop when their
+// context is done, and may run concurrently. The same input and options give the same bytes.
 package llptx
