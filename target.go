@@ -37,7 +37,7 @@ func (j *job) configure(first *ir.Module) link.Target {
 	o, c := &j.opts, &j.config
 	*c = nvvm.Config{
 		OptLevel: int(O0 - o.Level), FMA: o.FMA, FTZ: o.FTZ, MadWide: o.MadWide, RelaxedAtomics: o.RelaxedAtomics,
-		Div: nvvm.Precision(o.Div), Sqrt: nvvm.Precision(o.Sqrt),
+		Div: nvvm.Precision(o.Div), Sqrt: nvvm.Precision(o.Sqrt), MixedFetches: o.BackendOnly,
 		ShortPointers: o.Pointers == ShortPointers ||
 			o.Pointers == PointersAsStated && strings.Contains(first.DataLayout, "p3:32"),
 	}

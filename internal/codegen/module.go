@@ -163,14 +163,3 @@ func (w *writer) find(call func(*isel.Result) ir.Value) (*ir.Func, ir.Value) {
 	}
 	return nil, ir.NoValue
 }
-
-func (w *writer) usesIndependentSamplers() bool {
-	f, sampled := w.find(func(r *isel.Result) ir.Value { return r.SampledFetch })
-	other, _ := w.find(func(r *isel.Result) ir.Value { return r.UnifiedFetch })
-	if f != nil && other != nil {
-		w.Diags.Warnf(f.Pos(sampled), "this texture fetch will not use its sampler, because @%s has a unified fetch", other.Owner.Name()).
-			In(f.Owner.Name()).Help("a module has one texturing mode: use only the unified intrinsics, or none of them")
-	}
-	isSampler := func(s symbol.Symbol) bool { return s.Opaque == ".samplerref" }
-	return other == nil && (f != nil || slices.ContainsFunc(w.symbols.All, isSampler))
-}

@@ -70,21 +70,6 @@ func canonicalize(b *lower.Builder, v ir.Value) ir.Value {
 	return b.Select(b.Compare(ir.FloatUNO, x, x), quiet, b.Binary(ir.FMul, x, floatLike(b, x, 1)))
 }
 
-// fenceArithmetic keeps a product from fusing with a later sum, which is all that is left to prevent.
-func fenceArithmetic(b *lower.Builder, v ir.Value) ir.Value {
-	x := b.F.Arg(v, 0)
-	if b.F.Op(x) == ir.ExtractElement {
-		x = b.F.Arg(x, 0)
-	}
-	if b.F.Op(x) == ir.FNeg {
-		x = b.F.Arg(x, 0)
-	}
-	if b.F.Op(x) == ir.FMul && x.IsLocal() {
-		b.F.Edit(x).Flags &^= ir.Contract
-	}
-	return b.F.Arg(v, 0)
-}
-
 // loadExponent multiplies by 2^n, in up to three steps that are each a normal number. A step
 // down stops short of the subnormal numbers for any x that will not end as zero, so the
 // product is rounded once.

@@ -66,8 +66,6 @@ func chooseFloat(f *ir.Func, v ir.Value, id ir.Intrinsic, t ir.Type) lower.Rule 
 		return roundToInteger
 	case ir.Canonicalize:
 		return canonicalize
-	case ir.ArithmeticFence:
-		return fenceArithmetic
 	case ir.IsFPClass:
 		return testClass
 	case ir.FPToSISat, ir.FPToUISat:

@@ -27,7 +27,7 @@
 //
 //	smin smax umin umax abs                      integers of up to 64 bits
 //	ctpop ctlz cttz bitreverse bswap fshl fshr   i32 and i64
-//	fabs copysign                                every float type
+//	fabs copysign arithmetic.fence               every float type
 //	sqrt fma fmuladd floor ceil trunc rint nearbyint roundeven
 //	minnum maxnum minimum maximum minimumnum maximumnum
 //	                                             half, bfloat, float and double

@@ -14,6 +14,7 @@ type Config struct {
 	ShortPointers  bool      // pointers to shared, constant and local memory have 32 bits
 	MadWide        bool      // fuse a widening multiplication with an addition
 	RelaxedAtomics bool      // a sequentially consistent, system-wide atomicrmw is a relaxed one of the device
+	MixedFetches   bool      // functions that need different texturing modes only get a warning
 }
 
 // Precision selects among the instructions for an f32 operation.

@@ -107,7 +107,8 @@ func (s *selector) compute(name, mode string, f form, args ...ptx.Operand) ptx.O
 }
 
 // floatArithmetic selects fadd, fsub and fmul. Without a rounding mode ptxas may fuse them too,
-// so one is stated unless contraction is allowed.
+// so one is stated unless contraction is allowed. It would fuse across an arithmetic fence, even
+// through calls and memory, so in a module that has one the mode is always stated.
 func (s *selector) floatArithmetic(v ir.Value, in *ir.Inst, args []ir.Value) []ptx.Operand {
 	contract := s.FMA || in.Flags.Has(ir.Contract)
 	return s.eachFloat(in.Op.String(), in.Type, products, args, func(f form, x operands) ptx.Operand {
@@ -120,7 +121,7 @@ func (s *selector) floatArithmetic(v ir.Value, in *ir.Inst, args []ir.Value) []p
 		var result ptx.Operand
 		if name := in.Op.String()[1:]; (f.typ == ptx.BF16 || f.typ == ptx.BF16x2) && !s.Meets(hopper) {
 			result = s.throughFMA(in.Op, f, x[0], x[1])
-		} else if fuses {
+		} else if fuses && !s.symbols.HasArithmeticFence {
 			result = s.compute(name, "", f, x[0], x[1])
 		} else {
 			result = s.compute(name, ".rn", f, x[0], x[1])
@@ -130,6 +131,15 @@ func (s *selector) floatArithmetic(v ir.Value, in *ir.Inst, args []ir.Value) []p
 		}
 		return result
 	})
+}
+
+// fenceArithmetic copies a value to registers of which no fact is known.
+func (s *selector) fenceArithmetic(x []ptx.Operand) []ptx.Operand {
+	out := s.tuple(len(x))
+	for i := range out {
+		out[i] = s.b.Clone(x[i])
+	}
+	return out
 }
 
 // throughFMA computes with bfloats on GPUs that have only their fma.

@@ -16,6 +16,8 @@ func (s *selector) intrinsic(v ir.Value, callee *ir.Global) []ptx.Operand {
 		return s.changeSign(magnitude, v)
 	case ir.CopySign:
 		return s.copySign(in.Type, args)
+	case ir.ArithmeticFence:
+		return s.fenceArithmetic(s.of(args[0]))
 	case ir.Sqrt:
 		return s.squareRoot(in, args)
 	case ir.FMA, ir.FMulAdd:

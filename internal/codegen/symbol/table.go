@@ -26,6 +26,8 @@ type Table struct {
 	All []Symbol
 	// LocalSuffix ends the names that functions declare for themselves, so that none hides a global.
 	LocalSuffix string
+	// HasArithmeticFence says that the module declares llvm.arithmetic.fence.
+	HasArithmeticFence bool
 
 	byGlobal map[*ir.Global]*Symbol
 }
@@ -38,6 +40,7 @@ func NewTable(m *ir.Module) *Table {
 	mayClash := false
 	for _, g := range globals {
 		if strings.HasPrefix(g.Name(), "llvm.") || g.Section == "llvm.metadata" {
+			t.HasArithmeticFence = t.HasArithmeticFence || g.Intrinsic() == ir.ArithmeticFence
 			continue
 		}
 		t.All = append(t.All, Symbol{Global: g, Name: names.choose(m, g.Name()), Index: len(t.All)})
