@@ -92,7 +92,7 @@ func TestEveryResultIsChecked(t *testing.T) {
 	if _, err := all.session(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range all.calls {
+	for _, name := range slices.DeleteFunc(all.calls, func(name string) bool { return name == "fflush" }) {
 		f := fakeDriver{hooks: map[string]func([]uintptr) int32{name: func([]uintptr) int32 { return 999 }}}
 		_, err := f.session(t.Context())
 		if failure, ok := errors.AsType[*Error](err); !ok || failure.Call != name {
@@ -121,5 +121,15 @@ func TestEndlessKernelIsAbandoned(t *testing.T) {
 	// Unloading would wait for the kernel.
 	if _, err := f.session(ctx); !errors.Is(err, context.Canceled) || slices.Contains(f.calls, "cuModuleUnload") {
 		t.Errorf("got %v after %v", err, f.calls)
+	}
+}
+
+func TestPrintedTextIsFlushed(t *testing.T) {
+	var f fakeDriver
+	if _, err := f.session(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if i := slices.Index(f.calls, "cuCtxSynchronize"); f.calls[i+1] != "fflush" {
+		t.Errorf("the calls are %v", f.calls)
 	}
 }

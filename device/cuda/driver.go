@@ -78,7 +78,11 @@ func (d driver) describe(function string, code int32) string {
 	return string(unsafe.Slice(text, n))
 }
 
-// try is call for a function whose failure shows in what it leaves unwritten.
+// flushOutput empties the C library's buffers, where the driver leaves what kernels print and
+// which a Go program's exit passes over. On Linux, a look-up in the driver reaches its C library.
+func (d driver) flushOutput() { d.try("fflush", 0) }
+
+// try is call for a function that may be missing, or whose failure shows in what it leaves unwritten.
 //
 //go:uintptrescapes
 func (d driver) try(name string, args ...uintptr) { _, _ = d.library(name, args...) }

@@ -165,6 +165,7 @@ func (d *Device) time(ctx context.Context, enqueue func() error) (elapsed time.D
 	if err := d.driver.call("cuCtxSynchronize"); err != nil {
 		return 0, err
 	}
+	d.driver.flushOutput()
 	var milliseconds float32
 	err = d.driver.call("cuEventElapsedTime", uintptr(unsafe.Pointer(&milliseconds)), events[0], events[1])
 	return time.Duration(float64(milliseconds) * float64(time.Millisecond)), err
