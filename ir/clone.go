@@ -121,6 +121,18 @@ func (c *Cloner) CloneBlock(b Block) {
 	}
 }
 
+// CloneBlocks appends a copy of every block of another function, whose parameters have been
+// mapped, and calls [Cloner.Finish].
+func (c *Cloner) CloneBlocks() {
+	for b := range c.src.Blocks() {
+		c.MapBlock(b, c.dst.NewBlock())
+	}
+	for b := range c.src.Blocks() {
+		c.CloneBlock(b)
+	}
+	c.Finish()
+}
+
 // Finish fills in the operands that were copied before their definitions, and the debug
 // records. Call it before editing the copies' operands.
 func (c *Cloner) Finish() {
@@ -175,13 +187,7 @@ func (c *Cloner) CloneBody(g *Global, src *Func) *Func {
 	for i := range src.NumParams() {
 		c.Map(src.Param(i), dst.Param(i))
 	}
-	for b := range src.Blocks() {
-		c.MapBlock(b, dst.NewBlock())
-	}
-	for b := range src.Blocks() {
-		c.CloneBlock(b)
-	}
-	c.Finish()
+	c.CloneBlocks()
 	for v, name := range src.valueNames {
 		if name != "" && c.values[v] != NoValue {
 			dst.SetName(c.values[v], name)

@@ -139,3 +139,13 @@ func TestMistakesAreErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestFinishInsideABranchIsAnError(t *testing.T) {
+	m := build.NewModule()
+	k := m.Kernel("k")
+	var err error
+	k.If(k.Int(1).Less(k.Int(2)), func() { _, err = m.Finish() })
+	if err == nil || !regexp.MustCompile(`build_test.go:\d+: .*inside a branch`).MatchString(err.Error()) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -90,6 +90,7 @@ func (k *Kernel) ForEach(n Value[int32], body func(i Value[int32])) {
 	count(k, first, wide(n), wide(k.GridSize(X)).Mul(threads), body)
 }
 
+// count adds a loop whose counter has the type T.
 func count[T int32 | int64](k *Kernel, start, end, step Value[T], body func(i Value[int32])) {
 	if body == nil {
 		k.failf("a loop needs a body")

@@ -1,9 +1,7 @@
 package build
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/llptx/llptx/ir"
@@ -64,13 +62,7 @@ func (k *Kernel) finish(cloner *ir.Cloner) {
 		cloner.Map(param, f.Param(i))
 		f.SetName(f.Param(i), draft.Name(param))
 	}
-	for b := range draft.Blocks() {
-		cloner.MapBlock(b, f.NewBlock())
-	}
-	for b := range draft.Blocks() {
-		cloner.CloneBlock(b)
-	}
-	cloner.Finish()
+	cloner.CloneBlocks()
 }
 
 // Param adds a parameter that holds a number.
@@ -85,86 +77,11 @@ func (k *Kernel) param(name string, t ir.Type) operand {
 	})
 }
 
-// MaxThreads promises that no launch has more threads in a block than the product of one to
-// three extents. It lets ptxas give each thread more registers.
-func (k *Kernel) MaxThreads(extents ...int) { k.limit("nvvm.maxntid", extents...) }
-
-// RequireThreads fixes the shape of a block, by one to three extents.
-func (k *Kernel) RequireThreads(extents ...int) { k.limit("nvvm.reqntid", extents...) }
-
-// RequireCluster fixes the blocks in a cluster, by one to three extents. It needs sm_90.
-func (k *Kernel) RequireCluster(extents ...int) { k.limit("nvvm.cluster_dim", extents...) }
-
-// MinBlocks asks that so many blocks fit on a multiprocessor at once.
-func (k *Kernel) MinBlocks(n int) { k.limit("nvvm.minctasm", n) }
-
-// MaxRegisters limits the registers of each thread.
-func (k *Kernel) MaxRegisters(n int) { k.limit("nvvm.maxnreg", n) }
-
-func (k *Kernel) limit(attribute string, extents ...int) {
-	if len(extents) == 0 || len(extents) > 3 || slices.Min(extents) < 1 {
-		k.failf("a launch limit takes one to three numbers above 0, not %v", extents)
-	}
-	if k.module.ok() {
-		words := make([]string, len(extents))
-		for i, extent := range extents {
-			words[i] = strconv.Itoa(extent)
-		}
-		k.global.AddAttrs(ir.FuncSlot, ir.StringAttr(attribute, strings.Join(words, ",")))
-	}
-}
-
 // FastMath lets the floating-point operations that are added from now on be fused, reordered
 // and approximated, and assume that they meet no NaN or infinity.
 func (k *Kernel) FastMath() { k.b.FastMath = ir.FastMath }
 
-// Axis is a dimension of a launch.
-type Axis uint8
-
-// The axes.
-const (
-	X Axis = iota
-	Y
-	Z
-)
-
-// ThreadIndex returns the thread's place in its block.
-func (k *Kernel) ThreadIndex(a Axis) Value[int32] { return k.special("tid", a) }
-
-// BlockIndex returns the block's place in the grid.
-func (k *Kernel) BlockIndex(a Axis) Value[int32] { return k.special("ctaid", a) }
-
-// BlockSize returns the threads in a block.
-func (k *Kernel) BlockSize(a Axis) Value[int32] { return k.special("ntid", a) }
-
-// GridSize returns the blocks in the grid.
-func (k *Kernel) GridSize(a Axis) Value[int32] { return k.special("nctaid", a) }
-
-// GlobalIndex returns the thread's place in the grid.
-func (k *Kernel) GlobalIndex(a Axis) Value[int32] {
-	return k.BlockIndex(a).Mul(k.BlockSize(a)).Add(k.ThreadIndex(a))
-}
-
-func (k *Kernel) special(register string, a Axis) Value[int32] {
-	if a > Z {
-		k.failf("there is no axis %d", a)
-	}
-	return Value[int32]{k.emit(func(b *ir.Builder) ir.Value {
-		return callNVVM(b, fmt.Sprintf("read.ptx.sreg.%s.%c", register, 'x'+a), ir.I32)
-	})}
-}
-
-// Barrier waits for all threads of the block, and makes their earlier writes visible to each
-// other. Every thread of the block must reach it.
-func (k *Kernel) Barrier() {
-	k.emit(func(b *ir.Builder) ir.Value {
-		return callNVVM(b, "barrier.cta.sync.aligned.all", ir.Void, b.F.Int(ir.I32, 0))
-	})
-}
-
-// Int returns a constant of the type of the thread indices.
-func (k *Kernel) Int(x int32) Value[int32] { return Const(k, x) }
-
+// callNVVM calls the intrinsic llvm.nvvm.name.
 func callNVVM(b *ir.Builder, name string, result ir.Type, args ...ir.Value) ir.Value {
 	params := make([]ir.Type, len(args))
 	for i, arg := range args {

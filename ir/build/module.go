@@ -42,6 +42,11 @@ func (m *Module) Finish() (*ir.Module, error) {
 	if m.finished {
 		return nil, errors.New("build: the module has been finished already")
 	}
+	for _, k := range m.kernels {
+		if k.scope.outer != nil {
+			k.failf("Finish was called inside a branch or loop")
+		}
+	}
 	m.finished = true
 	if m.mistake != nil {
 		return nil, m.mistake

@@ -69,6 +69,9 @@ func Const[T Number](k *Kernel, x T) Value[T] {
 	})}
 }
 
+// Int returns a constant of the type of the thread indices.
+func (k *Kernel) Int(x int32) Value[int32] { return Const(k, x) }
+
 func (x Value[T]) binary(op ir.Op, y Value[T]) Value[T] {
 	return Value[T]{emit(func(b *ir.Builder) ir.Value { return b.Binary(op, x.ir, y.ir) }, x.operand, y.operand)}
 }
