@@ -1,6 +1,7 @@
 package device
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -78,7 +79,7 @@ func FindKernel(kernels []Kernel, name string) (Kernel, error) {
 	}
 	switch list := strings.Join(names, ", "); {
 	case len(kernels) == 0:
-		return Kernel{}, fmt.Errorf("the module has no kernels")
+		return Kernel{}, errors.New("the module has no kernels")
 	case name == "":
 		return Kernel{}, fmt.Errorf("the module has %d kernels; name one of %s", len(kernels), list)
 	default:
@@ -128,7 +129,7 @@ func (k Kernel) checkShape(l Launch) error {
 	case k.RequiredBlock != Dim{} && l.Block != k.RequiredBlock.Filled():
 		return fmt.Errorf("the block is %v, but .reqntid requires %v", l.Block, k.RequiredBlock.Filled())
 	case l.Shared < 0:
-		return fmt.Errorf("the size of dynamic shared memory is negative")
+		return errors.New("the size of dynamic shared memory is negative")
 	}
 	return nil
 }
@@ -137,7 +138,7 @@ func (k Kernel) checkCluster(l Launch) error {
 	c := l.Cluster.Filled()
 	switch {
 	case k.NeedsCluster && l.Cluster == Dim{}:
-		return fmt.Errorf("it is declared .explicitcluster, but the launch gives no cluster size")
+		return errors.New("it is declared .explicitcluster, but the launch gives no cluster size")
 	case k.RequiredCluster != Dim{} && c != k.RequiredCluster.Filled():
 		return fmt.Errorf("the cluster is %v, but .reqnctapercluster requires %v", c, k.RequiredCluster.Filled())
 	case l.Grid.X%c.X != 0 || l.Grid.Y%c.Y != 0 || l.Grid.Z%c.Z != 0:

@@ -1,11 +1,10 @@
 package sim
 
 import (
-	"encoding/binary"
 	"fmt"
+	"math"
 
 	"github.com/llptx/llptx/device/internal/ptx"
-	"github.com/llptx/llptx/device/sim/internal/alu"
 )
 
 // maxAccess is the size of the widest load or store, in bytes.
@@ -51,7 +50,7 @@ func (d *decoder) address(size int, writes bool) *access {
 	if size > maxAccess {
 		d.unsupported()
 	}
-	a := &access{writes: writes, base: zero, offset: o.Elems[0].Bits, significant: 1<<64 - 1, size: uint64(size)}
+	a := &access{writes: writes, base: zero, offset: o.Elems[0].Bits, significant: math.MaxUint64, size: uint64(size)}
 	a.space, a.remote = d.stateSpace()
 	name := o.Elems[0].Name
 	if name == "" {
@@ -110,7 +109,7 @@ type view struct {
 
 // locate finds the object that holds an access at addr, or faults.
 func (w *warp) locate(a *access, lane int, addr uint64) view {
-	space, inner := a.space, addr
+	space, inner := a.space, addr // inner is the address within space
 	// The ISA puts the parameter window inside the global one.
 	if space == ptx.Generic || space == ptx.Global && spaceOf(addr) == ptx.Param {
 		space = spaceOf(addr)
@@ -140,7 +139,8 @@ func (w *warp) locate(a *access, lane int, addr uint64) view {
 	if o == nil {
 		w.fault(lane, "%s at %#x is out of bounds: nothing is allocated there", a, addr)
 	}
-	if !o.holds(inner, a.size) && (!a.mayOverhang || !o.touches(inner, a.size)) || inner&(a.size-1) != 0 || readOnly && a.writes {
+	inBounds := o.holds(inner, a.size) || a.mayOverhang && o.touches(inner, a.size)
+	if !inBounds || inner&(a.size-1) != 0 || readOnly && a.writes {
 		w.accessFault(a, lane, addr, inner, space, *o)
 	}
 	v := view{base: o.base + addr - inner, data: o.data, space: space}
@@ -182,93 +182,4 @@ func (w *warp) bytes(a *access, lane int) ([]byte, ptx.Space) {
 	addr := a.addressIn(w, lane)
 	v := w.locate(a, lane, addr)
 	return v.data[addr-v.base:][:a.size], v.space
-}
-
-// allowOverhang lets an atomic access to a 32-bit word reach past the edge of an object, since PTX has
-// no other way to update one byte atomically. It must leave the bytes outside as they were.
-func (a *access) allowOverhang() { a.mayOverhang = a.size == 4 }
-
-// exclusively calls f with the memory of one lane's access, as an atomic operation.
-func (w *warp) exclusively(a *access, lane int, f func(memory []byte, space ptx.Space)) {
-	addr := a.addressIn(w, lane)
-	v := w.locate(a, lane, addr)
-	if v.space == ptx.Global { // only one goroutine sees any other space
-		lock := w.block.cluster.launch.memory.lockOf(addr)
-		lock.Lock()
-		defer lock.Unlock()
-	}
-	start := int(int64(addr - v.base))
-	inside := v.data[max(start, 0):min(start+int(a.size), len(v.data))]
-	if len(inside) == int(a.size) {
-		f(inside, v.space)
-		return
-	}
-	word, skipped := binary.LittleEndian.AppendUint32(nil, garbage>>32), max(-start, 0)
-	copy(word[skipped:], inside)
-	f(word, v.space)
-	if a.writes {
-		copy(inside, word[skipped:])
-	}
-	fill(word[skipped:][:len(inside)], garbageByte)
-	if getUint(word, len(word)) != garbage>>32 {
-		w.fault(lane, "%s at %#x is out of bounds: it changes bytes beside an object, which has %d bytes", a, addr, len(v.data))
-	}
-}
-
-func getUint(b []byte, size int) uint64 {
-	switch size {
-	case 4:
-		return uint64(binary.LittleEndian.Uint32(b))
-	case 8:
-		return binary.LittleEndian.Uint64(b)
-	case 2:
-		return uint64(binary.LittleEndian.Uint16(b))
-	}
-	return uint64(b[0])
-}
-
-func putUint(b []byte, size int, v uint64) {
-	switch size {
-	case 4:
-		binary.LittleEndian.PutUint32(b, uint32(v))
-	case 8:
-		binary.LittleEndian.PutUint64(b, v)
-	case 2:
-		binary.LittleEndian.PutUint16(b, uint16(v))
-	default:
-		b[0] = byte(v)
-	}
-}
-
-// addressOperation decodes the instructions that convert or examine addresses.
-func (d *decoder) addressOperation() {
-	toSpecific := d.op.Has("to")
-	space, remote := d.stateSpace()
-	window, t := windowOf(space), d.op.Type()
-	if t == 0 {
-		t = ptx.U64
-	}
-	n := alu.IntOf(t)
-	dst, a := d.destination(), d.source(t)
-	switch d.op.Name {
-	case "cvta":
-		if toSpecific {
-			window = -window
-		}
-		d.compute(addLanes, dst, a, d.immediate(window), zero)
-	case "isspacep":
-		d.compute(alu.Each(func(addr, own, _ uint64) uint64 {
-			found := spaceOf(addr)
-			if found == ptx.Param && space == ptx.Global {
-				return 1
-			}
-			return alu.Bit(found == space && (space != ptx.Shared || remote || uint32(addr)>>rankShift == uint32(own)>>rankShift))
-		}), dst, a, d.program.constant(0, blockShared), zero)
-	case "mapa":
-		d.compute(alu.Each(func(addr, rank, _ uint64) uint64 {
-			return n.Extend(addr)&^(windowOffset-sharedOffset) | min(uint64(uint32(rank)), 0xFF)<<rankShift
-		}), dst, a, d.source(ptx.U32), zero)
-	case "getctarank":
-		d.compute(alu.Each(func(addr, _, _ uint64) uint64 { return addr & windowOffset >> rankShift }), dst, a, zero, zero)
-	}
 }

@@ -17,8 +17,7 @@ func (d *decoder) asyncCopy() {
 		return
 	}
 	if d.op.Has("mbarrier") {
-		d.op.Has("arrive")
-		d.op.Type()
+		d.op.Ignore("arrive", "b64")
 		// Without .noinc, the arrival is one that the instruction itself adds.
 		count := int64(alu.Bit(d.op.Has("noinc")))
 		d.updateMbarrier(d.address(8, true), func(m *mbarrier, _ *warp, _ int) { m.pending -= count })
@@ -39,7 +38,7 @@ func (d *decoder) asyncCopy() {
 		s, _ := d.lookUp(d.stmt.Operands[d.next].Name)
 		given := d.source(ptx.U32)
 		if s.decl != nil && s.decl.Type == ptx.Pred {
-			given = d.derive(alu.Each(func(skip, n, _ uint64) uint64 { return ^skip & 1 * n }), given, length)
+			given = d.derive(alu.Each(func(skip, n, _ uint64) uint64 { return (1 - skip&1) * n }), given, length)
 		}
 		length = given
 	}
@@ -58,84 +57,4 @@ func (d *decoder) asyncCopy() {
 			dst[part.offset-from.offset] = src[0]
 		}
 	})
-}
-
-// An mbarrier is the content of an mbarrier object, which packs into 64 bits.
-type mbarrier struct {
-	phase, expected, pending int64
-	transactions             int64 // may be negative for a while
-}
-
-const mbarrierField = 1<<20 - 1
-
-func unpackMbarrier(x uint64) mbarrier {
-	return mbarrier{int64(x & 1), int64(x >> 1 & mbarrierField), int64(x >> 21 & mbarrierField), int64(x) >> 41}
-}
-
-func (m mbarrier) pack() uint64 {
-	return uint64(m.phase | m.expected&mbarrierField<<1 | m.pending&mbarrierField<<21 | m.transactions<<41)
-}
-
-// updateMbarrier emits a step that changes an mbarrier, and starts its next phase if this one is over.
-func (d *decoder) updateMbarrier(a *access, change func(m *mbarrier, w *warp, lane int)) {
-	d.eachThread(func(w *warp, lane int) {
-		memory, space := w.bytes(a, lane)
-		m := unpackMbarrier(getUint(memory, 8))
-		change(&m, w, lane)
-		if space != ptx.Shared {
-			w.fault(lane, "an mbarrier must be in shared memory")
-		}
-		if m.pending < 0 {
-			w.fault(lane, "more threads arrived at the mbarrier than it expects")
-		}
-		if m.pending == 0 && m.transactions == 0 {
-			m.phase, m.pending = m.phase^1, m.expected
-		}
-		putUint(memory, 8, m.pack())
-	})
-}
-
-func (d *decoder) mbarrier() {
-	d.ordering()
-	d.op.Type()
-	count := func(w *warp, r reg, lane int) int64 { return int64(uint32(w.get(r, lane))) }
-	switch kind := d.op.OneOf("init", "inval", "expect_tx", "complete_tx", "arrive", "arrive_drop", "test_wait", "try_wait", "pending_count"); kind {
-	case "init", "inval":
-		a, n := d.address(8, true), d.optionalSource(ptx.U32, garbage)
-		d.updateMbarrier(a, func(m *mbarrier, w *warp, lane int) {
-			*m = mbarrier{expected: count(w, n, lane), pending: count(w, n, lane)}
-		})
-	case "expect_tx", "complete_tx":
-		a, n, sign := d.address(8, true), d.source(ptx.U32), 1-2*int64(alu.Bit(kind == "complete_tx"))
-		d.updateMbarrier(a, func(m *mbarrier, w *warp, lane int) { m.transactions += sign * count(w, n, lane) })
-	case "arrive", "arrive_drop":
-		d.op.Has("noComplete")
-		state, a, arrivals, bytes := d.destination(), d.address(8, true), d.optionalSource(ptx.U32, 1), zero
-		if d.op.Has("expect_tx") {
-			arrivals, bytes = d.immediate(1), arrivals
-		}
-		d.updateMbarrier(a, func(m *mbarrier, w *warp, lane int) {
-			before, n := m.pack(), count(w, arrivals, lane)
-			m.transactions += count(w, bytes, lane)
-			m.pending -= n
-			m.expected -= n * int64(alu.Bit(kind == "arrive_drop"))
-			w.set(state, lane, before)
-		})
-	case "test_wait", "try_wait":
-		d.op.Has("parity") // a state's lowest bit is its parity too
-		done, a, state := d.destination(), d.address(8, false), d.source(ptx.B64)
-		d.optionalSource(ptx.U32, 0) // how long to wait
-		d.effect(func(w *warp, active mask) {
-			w.poll()
-			for lane := range active.lanes {
-				memory, _ := w.bytes(a, lane)
-				w.set(done, lane, getUint(memory, 8)^w.get(state, lane))
-			}
-		})
-	case "pending_count":
-		pending := alu.Each(func(state, _, _ uint64) uint64 { return uint64(unpackMbarrier(state).pending) })
-		d.compute(pending, d.destination(), d.source(ptx.B64), zero, zero)
-	default:
-		d.unsupported()
-	}
 }

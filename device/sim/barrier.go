@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"math"
+
 	"github.com/llptx/llptx/device/internal/ptx"
 	"github.com/llptx/llptx/device/sim/internal/alu"
 )
@@ -23,11 +25,12 @@ type barrierWait struct {
 	result       reg
 }
 
+// barrier decodes bar and barrier, for a warp, a block or a cluster.
 func (d *decoder) barrier() {
-	d.op.Has("aligned")
+	d.op.Ignore("aligned")
 	switch d.op.OneOf("warp", "cluster", "cta") {
 	case "warp":
-		d.op.Has("sync")
+		d.op.Ignore("sync")
 		d.syncWarp(d.source(ptx.B32))
 	case "cluster":
 		d.clusterBarrier()
@@ -41,7 +44,7 @@ func (d *decoder) blockBarrier() {
 	request := barrierWait{passes: kind == "arrive", result: sink}
 	trailing := 0
 	if kind == "red" {
-		d.op.Type()
+		d.op.Ignore("u32", "pred")
 		request.reduction, request.result, trailing = d.op.OneOf("popc", "and", "or"), d.destination(), 1
 	}
 	id, threads, predicate := d.source(ptx.U32), zero, zero
@@ -53,7 +56,7 @@ func (d *decoder) blockBarrier() {
 	}
 	d.control(func(w *warp, active mask) {
 		// Threads that name another barrier come back to this step.
-		number, same := w.agreeing(id, 1<<32-1, active)
+		number, same := w.agreeing(id, math.MaxUint32, active)
 		w.send(w.path, active&^same, w.pc)
 		count := int(uint32(w.get(threads, same.first())))
 		if number >= namedBarriers {

@@ -1,17 +1,21 @@
 package sim
 
-import "github.com/llptx/llptx/device/internal/ptx"
+import (
+	"math"
+
+	"github.com/llptx/llptx/device/internal/ptx"
+)
 
 // branch decodes the instructions that leave a basic block, other than call.
 func (d *decoder) branch() {
-	d.op.Has("uni")
+	d.op.Ignore("uni")
 	here := func() int32 { return int32(len(d.fn.code)) }
 	switch d.op.Name {
 	case "bra":
 		d.jumps = append(d.jumps, pendingJump{here(), d.label(d.take())})
 		d.emit(step{flow: jump, stops: true})
 	case "brx":
-		d.op.Has("idx")
+		d.op.Ignore("idx")
 		index := d.source(ptx.U32)
 		var table []*label
 		for _, name := range d.label(d.take()).targets {
@@ -20,7 +24,7 @@ func (d *decoder) branch() {
 		d.tables[here()] = table
 		d.finalControl(func(w *warp, active mask) {
 			for active != 0 {
-				i, same := w.agreeing(index, 1<<32-1, active)
+				i, same := w.agreeing(index, math.MaxUint32, active)
 				if i >= uint64(len(table)) {
 					w.fault(same.first(), "brx.idx has index %d, but only %d targets", i, len(table))
 				}

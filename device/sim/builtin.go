@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"math"
+
 	"github.com/llptx/llptx/device/internal/ptx"
 	"github.com/llptx/llptx/device/sim/internal/printf"
 )
@@ -56,7 +58,7 @@ func (t thread) Load(addr uint64, size int) uint64 {
 
 func vprintf(t thread, args []uint64) uint64 {
 	if args[0] == 0 {
-		return 1<<64 - 1
+		return math.MaxUint64
 	}
 	text, parsed := printf.Format(t, args[0], args[1])
 	if err := t.block.cluster.launch.program.module.device.print(text); err != nil {

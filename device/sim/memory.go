@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"encoding/binary"
 	"fmt"
 	"sort"
 	"sync"
@@ -28,9 +29,9 @@ const (
 
 	// Where each space starts. They differ so that a mix-up faults.
 	sharedBase = 0x400
-	localBase  = 0x100_0000 << 4
-	constBase  = 0x200_0000 << 4
-	paramBase  = 0x300_0000 << 4
+	localBase  = 0x1000_0000
+	constBase  = 0x2000_0000
+	paramBase  = 0x3000_0000
 
 	maxAllocation = 1 << 31
 	garbageByte   = 0xCD
@@ -71,6 +72,7 @@ func spaceOf(addr uint64) ptx.Space {
 // greater one, so that an access that assumes more is caught.
 func place(n, align int64) int64 { return ptx.AlignUp(n+align, 2*align) - align }
 
+// fill sets every element of s to v. Doubling a prefix is faster than a loop on all but short slices.
 func fill[T byte | uint64](s []T, v T) {
 	if len(s) <= 2*warpSize {
 		for i := range s {
@@ -203,4 +205,30 @@ func (m *globalMemory) free(addr uint64, owner owner) error {
 	(*m.segments.Load())[addr>>windowShift-firstSegment].Store(nil)
 	m.room += int64(len(s.data))
 	return nil
+}
+
+// getUint returns the little-endian integer of 1, 2, 4 or 8 bytes that b starts with.
+func getUint(b []byte, size int) uint64 {
+	switch size {
+	case 4:
+		return uint64(binary.LittleEndian.Uint32(b))
+	case 8:
+		return binary.LittleEndian.Uint64(b)
+	case 2:
+		return uint64(binary.LittleEndian.Uint16(b))
+	}
+	return uint64(b[0])
+}
+
+func putUint(b []byte, size int, v uint64) {
+	switch size {
+	case 4:
+		binary.LittleEndian.PutUint32(b, uint32(v))
+	case 8:
+		binary.LittleEndian.PutUint64(b, v)
+	case 2:
+		binary.LittleEndian.PutUint16(b, uint16(v))
+	default:
+		b[0] = byte(v)
+	}
 }

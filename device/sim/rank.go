@@ -23,6 +23,7 @@ type ranker struct {
 	next    int32 // ranks are given from the highest down
 }
 
+// rankSteps sets the rank of each step that can be reached. tables holds the targets of each brx.idx.
 func rankSteps(code []step, tables map[int32][]*label) {
 	starting := make([]*basicBlock, len(code))
 	var blocks []*basicBlock

@@ -7,9 +7,6 @@ import (
 	"github.com/llptx/llptx/device/internal/ptx"
 )
 
-// maxStackBytes is the local memory that a thread may have on a GPU.
-const maxStackBytes = 512 << 10
-
 // A scope holds the names declared between a pair of braces.
 type scope struct {
 	outer   *scope

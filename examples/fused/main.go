@@ -50,7 +50,7 @@ func run(ctx context.Context, out io.Writer, choice auto.Choice, args []string) 
 	}
 	result, err := launch(ctx, dev, ptx.Output, arrays)
 	if err == nil {
-		log.Println("ran on", dev.Name())
+		log.Println("ran on the", dev.Name())
 		_, err = fmt.Fprintln(out, result)
 	}
 	return errors.Join(err, dev.Close())

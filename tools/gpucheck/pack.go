@@ -117,10 +117,9 @@ func (p *packer) compile(ctx context.Context, c *execcase.Case, by compiler, for
 	case by == ours:
 		pipeline = [][]string{append([]string{p.llptx, "llc"}, backEnd...)}
 	case form == execcase.Raw:
-		pipeline = [][]string{{p.opt, "-O3", "-mcpu=" + c.CPU}}
-		fallthrough
+		pipeline = [][]string{{p.opt, "-O3", "-mcpu=" + c.CPU}, append([]string{p.llc}, backEnd...)}
 	default:
-		pipeline = append(pipeline, append([]string{p.llc}, backEnd...))
+		pipeline = [][]string{append([]string{p.llc}, backEnd...)}
 	}
 	text, err := c.IR(form)
 	if err != nil {

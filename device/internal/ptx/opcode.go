@@ -51,5 +51,10 @@ func (o *Opcode) Type() Type {
 	return typeNamed(o.take(func(m string) bool { return typeNamed(m) != 0 }))
 }
 
+// Ignore consumes those of the named modifiers that are there.
+func (o *Opcode) Ignore(names ...string) {
+	o.modifiers = slices.DeleteFunc(o.modifiers, func(m string) bool { return slices.Contains(names, m) })
+}
+
 // IgnoreRest consumes every modifier.
 func (o *Opcode) IgnoreRest() { o.modifiers = nil }

@@ -40,8 +40,8 @@ func integer(o *ptx.Opcode, t ptx.Type) Op {
 
 func addition(o *ptx.Opcode, t ptx.Type) Op {
 	n := IntOf(t)
-	subtract := o.Name[0] == 's'
-	switch carryIn, carryOut := len(o.Name) == len("addc"), o.Has("cc"); {
+	subtract := o.Name == "sub" || o.Name == "subc"
+	switch carryIn, carryOut := o.Name == "addc" || o.Name == "subc", o.Has("cc"); {
 	case carryIn || carryOut:
 		return carrying(n, subtract, carryIn, carryOut, func(in Inputs) (uint64, uint64) { return in[0], in[1] }, t, t)
 	case t == ptx.S32 && o.Has("sat"):

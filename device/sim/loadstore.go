@@ -3,17 +3,13 @@ package sim
 import (
 	"github.com/llptx/llptx/device/internal/ptx"
 	"github.com/llptx/llptx/device/sim/internal/alu"
-	"github.com/llptx/llptx/device/sim/internal/ieee"
 )
 
 // ordering consumes the modifiers of the memory model and of caches, and
 // reports whether the access is one that other threads may race with.
 func (d *decoder) ordering() (strong bool) {
-	d.op.OneOf("cta", "cluster", "gpu", "sys")
-	d.op.OneOf("ca", "cg", "cs", "lu", "cv", "wb", "wt")
-	d.op.Has("nc")
-	d.op.Has("mmio")
-	d.op.Has("weak")
+	d.op.Ignore("cta", "cluster", "gpu", "sys", "weak", "mmio")
+	d.op.Ignore("ca", "cg", "cs", "lu", "cv", "wb", "wt", "nc")
 	if d.op.Has("L2::cache_hint") {
 		d.dropLastOperand()
 	}
@@ -31,6 +27,7 @@ func (d *decoder) dropLastOperand() {
 	}
 }
 
+// load decodes ld and ldu.
 func (d *decoder) load() {
 	strong := d.ordering()
 	n, t := d.vectorShape()
@@ -70,6 +67,7 @@ func (d *decoder) load() {
 	})
 }
 
+// store decodes st.
 func (d *decoder) store() {
 	strong := d.ordering()
 	n, t := d.vectorShape()
@@ -97,67 +95,4 @@ func (d *decoder) store() {
 			pack(w, lane, v.data[addr-v.base:])
 		}
 	})
-}
-
-// atomic decodes atom and red.
-func (d *decoder) atomic() {
-	d.ordering()
-	name := d.op.OneOf("add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas")
-	n, t := d.vectorShape()
-	update := d.atomicUpdate(name, t)
-	var dst, expected []reg
-	if d.op.Name == "atom" {
-		dst = d.targets(d.take(), n, t)
-	}
-	a := d.address(n*t.Size(), true)
-	if name == "cas" || name == "and" || name == "or" || name == "xor" {
-		a.allowOverhang()
-	}
-	if name == "cas" {
-		expected = d.sources(d.take(), n, t)
-	}
-	operand := d.sources(d.take(), n, t)
-	size, integer := min(t.Size(), 8), alu.IntOf(t)
-	d.effect(func(w *warp, active mask) {
-		if name == "cas" || name == "exch" {
-			w.poll()
-		}
-		for lane := range active.lanes {
-			w.exclusively(a, lane, func(memory []byte, space ptx.Space) {
-				if space == ptx.Local {
-					w.fault(lane, "atomic operation on local memory")
-				}
-				var old [maxAccess]byte
-				copy(old[:], memory)
-				matches := true
-				for i, r := range expected {
-					matches = matches && integer.Extend(getUint(old[i*size:], size)) == integer.Extend(w.get(r, lane))
-				}
-				for i := 0; matches && i < len(operand); i++ {
-					putUint(memory[i*size:], size, update(getUint(old[i*size:], size), w.get(operand[i], lane), space))
-				}
-				for i, r := range dst {
-					w.set(r, lane, getUint(old[i*size:], size))
-				}
-			})
-		}
-	})
-}
-
-// atomicUpdate returns the new value of memory, given the old one and the operand.
-func (d *decoder) atomicUpdate(name string, t ptx.Type) func(old, operand uint64, in ptx.Space) uint64 {
-	if name == "exch" || name == "cas" {
-		return func(_, operand uint64, _ ptx.Space) uint64 { return operand }
-	}
-	d.op.Has("noftz")
-	combine := alu.Combine(d.op, name, t)
-	if combine == nil {
-		d.unsupported()
-	}
-	return func(old, operand uint64, in ptx.Space) uint64 {
-		if f := ieee.F32; t == ptx.F32 && in == ptx.Global { // the ISA flushes subnormals here alone
-			return f.Flush(combine(f.Flush(old), f.Flush(operand), 0))
-		}
-		return combine(old, operand, 0)
-	}
 }
