@@ -87,6 +87,10 @@ func callEffects(f *ir.Func, call ir.Value) Effects {
 	if !f.CallHasAttr(call, ir.FuncSlot, ir.AttrWillReturn) {
 		effects |= MayStop
 	}
+	// Several front ends mark nothing convergent, so the lack of that mark proves nothing.
+	if !effects.Has(Convergent) && !f.CallHasAttr(call, ir.FuncSlot, ir.AttrNoSync) && !f.CallHasAttr(call, ir.FuncSlot, ir.AttrSpeculatable) {
+		effects |= Convergent
+	}
 	return effects
 }
 

@@ -11,7 +11,7 @@ import (
 func isExact(g *ir.Global) bool { return g.Linkage.IsLocal() || g.Linkage == ir.External }
 
 // inferAttributes states what a function that may stay a call does, for its callers' sake:
-// which memory it touches, whether it returns and converges, and how it uses each pointer.
+// which memory it touches, whether it returns and synchronises, and how it uses each pointer.
 func inferAttributes(f *ir.Func, mayLoop bool, tracer *analysis.Tracer) {
 	g := f.Owner
 	memory, effects, recursive := effectsOfBody(f)
@@ -31,6 +31,9 @@ func inferAttributes(f *ir.Func, mayLoop bool, tracer *analysis.Tracer) {
 	}
 	if !effects.Has(analysis.Convergent) {
 		g.DropAttr(ir.FuncSlot, ir.AttrConvergent)
+	}
+	if !effects.Has(analysis.Convergent | analysis.Ordered) {
+		g.AddAttrs(ir.FuncSlot, ir.Attr{Kind: ir.AttrNoSync})
 	}
 	for i := range f.NumParams() {
 		if f.Kind(f.Type(f.Param(i))) == ir.PtrKind {
@@ -119,7 +122,7 @@ func describeParam(g *ir.Global, slot ir.Slot, usage analysis.Usage) {
 }
 
 // followCallee makes a call convergent just if its callee is. Some front ends mark every call,
-// since they cannot know, and others mark nothing.
+// since they cannot know, and a function may hold a warp-wide operation although it is nosync.
 func followCallee(f *ir.Func, call ir.Value, callee *node) {
 	attrs := f.Inst(call).Attrs
 	set := f.AttrsAt(attrs, ir.FuncSlot)
