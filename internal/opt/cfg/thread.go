@@ -3,6 +3,7 @@ package cfg
 import (
 	"slices"
 
+	"github.com/llptx/llptx/internal/opt/fold"
 	"github.com/llptx/llptx/internal/opt/rewire"
 	"github.com/llptx/llptx/ir"
 )
@@ -170,7 +171,7 @@ func (s *simplifier) evaluateInst(v ir.Value, on edge, depth int) ir.Value {
 	case op == ir.ICmp && f.Type(v) == ir.I1:
 		return s.known(question{pred: f.Inst(v).Pred, x: x, y: y}, on)
 	case op == ir.ExtractValue && n == 2:
-		return insertedMember(f, x, y)
+		return fold.Member(f, x, int(f.ConstBits(y)))
 	}
 	return ir.NoValue
 }
@@ -179,21 +180,4 @@ func (s *simplifier) evaluateInst(v ir.Value, on edge, depth int) ir.Value {
 // have a known result, given what one of them is.
 func mayFoldPartly(op ir.Op, operand ir.Value) bool {
 	return op == ir.Select || op == ir.And || op == ir.Or || operand != ir.NoValue && (op == ir.ICmp || op == ir.ExtractValue)
-}
-
-// insertedMember returns a member of an aggregate that was built nearby, or NoValue.
-func insertedMember(f *ir.Func, whole, index ir.Value) ir.Value {
-	for range maxEvaluateDepth {
-		if f.Op(whole) != ir.InsertValue || len(f.Args(whole)) != 3 {
-			break
-		}
-		if f.Arg(whole, 2) == index {
-			return f.Arg(whole, 1)
-		}
-		whole = f.Arg(whole, 0)
-	}
-	if !whole.IsConst() {
-		return ir.NoValue
-	}
-	return f.ConstMember(whole, int(f.ConstBits(index)))
 }

@@ -201,23 +201,10 @@ func (fd Folder) insert(whole, member ir.Value, path []ir.Value) ir.Value {
 
 func (fd Folder) shuffle(t ir.Type, x, y, mask ir.Value) ir.Value {
 	return build(fd.Context, t, func(i int) ir.Value {
-		from, lane := ShuffleSource(fd.Context, x, y, mask, fd.Len(fd.Type(x)), i)
+		from, lane := shuffleSource(fd.Context, x, y, mask, fd.Len(fd.Type(x)), i)
 		if from == ir.NoValue {
 			return fd.Poison(fd.Elem(t))
 		}
 		return fd.ConstMember(from, lane)
 	})
-}
-
-// ShuffleSource returns where lane i of a shuffle of two vectors of n lanes comes from, or
-// NoValue if it is poison.
-func ShuffleSource(c *ir.Context, x, y, mask ir.Value, n, i int) (from ir.Value, lane int) {
-	picked, ok := c.IntValue(c.ConstMember(mask, i))
-	switch {
-	case !ok:
-		return ir.NoValue, 0
-	case int(picked) < n:
-		return x, int(picked)
-	}
-	return y, int(picked) - n
 }

@@ -2,7 +2,6 @@ package fold
 
 import (
 	"math/big"
-	"sort"
 
 	"github.com/llptx/llptx/ir"
 )
@@ -41,7 +40,7 @@ func valueAt(c *ir.Context, whole ir.Value, offset int64, t ir.Type) ir.Value {
 	case op == ir.Poison:
 		return c.Poison(t)
 	case op == ir.ConstAggregate && c.IsAggregate(from) && size > 0:
-		i := memberAt(c, from, offset)
+		i := MemberAt(c, from, offset)
 		if within := offset - c.OffsetOf(from, i); within+size <= c.StoreSize(c.Member(from, i)) {
 			return valueAt(c, c.ConstMember(whole, i), within, t)
 		}
@@ -56,11 +55,6 @@ func valueAt(c *ir.Context, whole ir.Value, offset int64, t ir.Type) ir.Value {
 	return fromBits(c, t, littleEndian(bytes))
 }
 
-// memberAt returns the last member of an aggregate that starts at or before an offset.
-func memberAt(c *ir.Context, t ir.Type, offset int64) int {
-	return max(0, sort.Search(c.Len(t), func(i int) bool { return c.OffsetOf(t, i) > offset })-1)
-}
-
 // readBytes fills in the part of dst that x covers, where dst starts offset bytes into x,
 // which may be negative. Padding and undefined bytes stay zero.
 func readBytes(c *ir.Context, x ir.Value, offset int64, dst []byte) bool {
@@ -70,7 +64,7 @@ func readBytes(c *ir.Context, x ir.Value, offset int64, dst []byte) bool {
 	case op == ir.ConstData:
 		copy(dst[skip:], c.Data(x)[offset+skip:])
 	case c.IsAggregate(t):
-		for i := memberAt(c, t, offset); i < c.Len(t) && c.OffsetOf(t, i) < offset+int64(len(dst)); i++ {
+		for i := MemberAt(c, t, offset); i < c.Len(t) && c.OffsetOf(t, i) < offset+int64(len(dst)); i++ {
 			if !readBytes(c, c.ConstMember(x, i), offset-c.OffsetOf(t, i), dst) {
 				return false
 			}

@@ -7,57 +7,10 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
-// maxChain bounds the insertions that are searched for a member.
-const maxChain = 256
-
-// place returns the member of whole that an index picks.
-func (s *simplifier) place(whole, index ir.Value) (int, bool) {
-	i, ok := s.f.UintValue(index)
-	return int(i), ok && i < uint64(s.f.Len(s.f.Type(whole)))
-}
-
-// source follows member i of a vector or aggregate back through insertions and shuffles. It
-// returns the member itself and -1, or the earliest value that holds it and its place there.
-func (s *simplifier) source(start ir.Value, place int) (ir.Value, int) {
-	f, whole, i := s.f, start, place
-	for range maxChain {
-		args := f.Args(whole)
-		switch op := f.Op(whole); {
-		case whole.IsConst():
-			if member := f.ConstMember(whole, i); member != ir.NoValue {
-				return member, -1
-			}
-			return whole, i
-		case op == ir.InsertValue || op == ir.InsertElement:
-			at, ok := s.place(whole, args[2])
-			if !ok || at == i && len(args) > 3 {
-				return whole, i
-			} else if at == i {
-				return args[1], -1
-			}
-			whole = args[0]
-		case op == ir.ShuffleVector:
-			lane := f.Elem(f.Type(whole))
-			if whole, i = fold.ShuffleSource(f.Context, args[0], args[1], args[2], f.Len(f.Type(args[0])), i); whole == ir.NoValue {
-				return f.Poison(lane), -1
-			}
-		default:
-			return whole, i
-		}
-	}
-	return start, place
-}
-
-// member returns the existing value that is member i of a vector or aggregate, or NoValue.
-func (s *simplifier) member(whole ir.Value, i int) ir.Value {
-	v, at := s.source(whole, i)
-	return when(at < 0, v)
-}
-
 // extract adds an extraction along a path of indices, which may be empty.
 func (s *simplifier) extract(whole ir.Value, path []ir.Value) ir.Value {
 	for _, index := range path {
-		i, _ := s.place(whole, index)
+		i, _ := fold.Place(s.f, whole, index)
 		whole = s.build.Extract(whole, i)
 	}
 	return whole
@@ -66,11 +19,11 @@ func (s *simplifier) extract(whole ir.Value, path []ir.Value) ir.Value {
 func (s *simplifier) extraction(v ir.Value) ir.Value {
 	f := s.f
 	whole, path := f.Arg(v, 0), f.Args(v)[1:]
-	i, ok := s.place(whole, path[0])
+	i, ok := fold.Place(f, whole, path[0])
 	if !ok {
 		return ir.NoValue
 	}
-	switch from, at := s.source(whole, i); {
+	switch from, at := fold.Source(f, whole, i); {
 	case at < 0:
 		return s.extract(from, path[1:])
 	case from != whole || len(path) > 1:
@@ -79,13 +32,13 @@ func (s *simplifier) extraction(v ir.Value) ir.Value {
 	switch e := s.term(whole); {
 	case e.op == ir.InsertValue && len(f.Args(whole)) > 3:
 		// The insertion goes deep into the member: extract the member first.
-		if at, _ := s.place(whole, f.Arg(whole, 2)); at == i {
+		if at, _ := fold.Place(f, whole, f.Arg(whole, 2)); at == i {
 			before := s.build.Extract(e.x, i)
 			s.values = append(append(s.values[:0], before, e.y), f.Args(whole)[3:]...)
 			return s.build.Emit(ir.Inst{Op: ir.InsertValue, Type: f.Type(v)}, s.values...)
 		}
 	case e.op == ir.Select && f.Type(e.x) == ir.I1:
-		if a, b := s.member(e.y, i), s.member(f.Arg(whole, 2), i); a != ir.NoValue && b != ir.NoValue {
+		if a, b := fold.Member(f, e.y, i), fold.Member(f, f.Arg(whole, 2), i); a != ir.NoValue && b != ir.NoValue {
 			return s.build.Select(e.x, a, b)
 		}
 	case e.op == ir.Call && i == 0 && s.once(whole):
@@ -108,11 +61,11 @@ func (s *simplifier) lane(e term, i int, t ir.Type) ir.Value {
 			return s.cast(ir.BitCast, bits, t)
 		}
 	case e.op.IsCast() && f.Len(f.Type(e.x)) == f.Len(e.t):
-		if s.once(e.v) || e.op == ir.BitCast && s.member(e.x, i) != ir.NoValue {
+		if s.once(e.v) || e.op == ir.BitCast && fold.Member(f, e.x, i) != ir.NoValue {
 			return s.emit(in, s.build.Extract(e.x, i))
 		}
 	case (e.op.IsBinary() || e.op == ir.ICmp || e.op == ir.FCmp) && s.once(e.v):
-		if s.member(e.x, i) != ir.NoValue || s.member(e.y, i) != ir.NoValue {
+		if fold.Member(f, e.x, i) != ir.NoValue || fold.Member(f, e.y, i) != ir.NoValue {
 			return s.emit(in, s.build.Extract(e.x, i), s.build.Extract(e.y, i))
 		}
 	}
@@ -122,7 +75,7 @@ func (s *simplifier) lane(e term, i int, t ir.Type) ir.Value {
 func (s *simplifier) insertion(v ir.Value) ir.Value {
 	f := s.f
 	whole, member, path := f.Arg(v, 0), f.Arg(v, 1), f.Args(v)[2:]
-	i, ok := s.place(whole, path[0])
+	i, ok := fold.Place(f, whole, path[0])
 	switch {
 	case f.Op(member) == ir.Poison:
 		return whole
@@ -144,7 +97,7 @@ func (s *simplifier) insertion(v ir.Value) ir.Value {
 		return ir.NoValue
 	}
 	for m := range n - 1 {
-		if s.extractedFrom(s.member(whole, m), m) != from {
+		if s.extractedFrom(fold.Member(f, whole, m), m) != from {
 			return ir.NoValue
 		}
 	}
@@ -157,7 +110,7 @@ func (s *simplifier) extractedFrom(v ir.Value, i int) ir.Value {
 	if op := f.Op(v); op != ir.ExtractValue && op != ir.ExtractElement || len(f.Args(v)) != 2 {
 		return ir.NoValue
 	}
-	at, ok := s.place(f.Arg(v, 0), f.Arg(v, 1))
+	at, ok := fold.Place(f, f.Arg(v, 0), f.Arg(v, 1))
 	return when(ok && at == i, f.Arg(v, 0))
 }
 
@@ -168,7 +121,7 @@ func (s *simplifier) shuffle(v ir.Value) ir.Value {
 		return ir.NoValue
 	}
 	for i := range f.Len(f.Type(v)) {
-		from, at := s.source(v, i)
+		from, at := fold.Source(f, v, i)
 		if at < 0 && f.Op(from) == ir.Poison {
 			continue
 		}

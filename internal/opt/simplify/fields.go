@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/opt/fold"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -70,7 +71,7 @@ func (t *tracer) step(o origin) (origin, bool) {
 	f, e := t.f, t.term(o.value)
 	if f.Kind(e.t) == ir.VectorKind {
 		width := t.laneBits(e.v)
-		if lane := t.member(e.v, o.at/width); lane != ir.NoValue || e.op != ir.BitCast {
+		if lane := fold.Member(f, e.v, o.at/width); lane != ir.NoValue || e.op != ir.BitCast {
 			return origin{lane, o.at % width}, lane != ir.NoValue && o.at%width+t.size <= width
 		}
 	}

@@ -3,6 +3,7 @@ package simplify
 import (
 	"slices"
 
+	"github.com/llptx/llptx/internal/opt/fold"
 	"github.com/llptx/llptx/internal/opt/rewire"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/ir"
@@ -179,12 +180,10 @@ func undoesCast(back, forth ir.Op) bool {
 // maxSplitMembers bounds the aggregates whose phis are split.
 const maxSplitMembers = 16
 
-// splitPhi makes a phi of each member of an aggregate, if some edge brings one that was just
-// put together. The members can then be constant, equal or dead on their own.
+// splitPhi makes a phi of each member of an aggregate, which can then be constant, equal or dead on its own.
 func (s *simplifier) splitPhi(v ir.Value) ir.Value {
 	f, t := s.f, s.f.Type(v)
-	assembled := func(arg ir.Value) bool { return f.Op(arg) == ir.InsertValue || arg.IsConst() && !f.IsUndef(arg) }
-	if f.Len(t) > maxSplitMembers || len(f.Args(v)) > maxPhiInputs || !slices.ContainsFunc(f.Args(v), assembled) {
+	if f.Len(t) > maxSplitMembers || len(f.Args(v)) > maxPhiInputs {
 		return ir.NoValue
 	}
 	whole := f.Poison(t)
@@ -192,7 +191,7 @@ func (s *simplifier) splitPhi(v ir.Value) ir.Value {
 	for m := range f.Len(t) {
 		s.values = s.values[:0]
 		for i, from := range f.Targets(v) {
-			member := s.member(f.Arg(v, i), m)
+			member := fold.Member(f, f.Arg(v, i), m)
 			if first := slices.Index(f.Targets(v), from); first < i {
 				member = s.values[first]
 			} else if member == ir.NoValue {

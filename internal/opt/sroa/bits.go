@@ -3,6 +3,7 @@ package sroa
 import (
 	"strings"
 
+	"github.com/llptx/llptx/internal/opt/fold"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
@@ -49,13 +50,22 @@ func laneSize(f *ir.Func, t ir.Type) int64 {
 
 func (b *bitBuilder) size(v ir.Value) int64 { return b.F.StoreSize(b.F.Type(v)) }
 
+// member returns member i of a vector or aggregate, which takes no instruction if it was inserted.
 func (b *bitBuilder) member(whole ir.Value, i int) ir.Value {
-	if whole.IsConst() {
-		if member := b.F.ConstMember(whole, i); member != ir.NoValue {
-			return member
-		}
+	from, place := fold.Source(b.F, whole, i)
+	if place < 0 {
+		return from
 	}
-	return b.Extract(whole, i)
+	return b.Extract(from, place)
+}
+
+// memberAt returns the value of type t that is nested in an aggregate at an offset.
+func (b *bitBuilder) memberAt(v ir.Value, offset int64, t ir.Type) ir.Value {
+	for f := b.F; f.Type(v) != t; {
+		i := fold.MemberAt(f.Context, f.Type(v), offset)
+		v, offset = b.member(v, i), offset-f.OffsetOf(f.Type(v), i)
+	}
+	return v
 }
 
 // extract returns the value of type t at an offset in v.

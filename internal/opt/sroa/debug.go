@@ -24,7 +24,7 @@ func (d *debugInfo) find(p *promoter) {
 	}
 	d.variableOf.Clear()
 	for _, l := range p.locals {
-		if l.scalar != ir.NoType && l.scalar != ir.Void && f.SizeOf(l.scalar) == l.size {
+		if l.whole != ir.NoType && l.whole != ir.Void && !f.IsAggregate(l.whole) && f.SizeOf(l.whole) == l.size {
 			d.variableOf.Set(l.alloca, p.pieces[l.pieces.start].variable)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/llptx/llptx/internal/opt/fold"
 	"github.com/llptx/llptx/internal/opt/ssa"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
@@ -44,13 +45,15 @@ const (
 	wordSize = 4
 	// maxUntyped is the longest range that is only copied, and still moves through registers.
 	maxUntyped = 256
+	// maxWholeScalars is the size of the largest aggregate that may stay one variable.
+	maxWholeScalars = 16
 )
 
 // layOut divides the locals into pieces, and reports whether any local is to be replaced.
 func (p *promoter) layOut() (some bool) {
 	for i := range p.locals {
 		l := &p.locals[i]
-		if l.scalar = p.onlyType(l); l.scalar == ir.NoType {
+		if l.whole = p.onlyType(l); l.whole == ir.NoType {
 			l.kept = !p.markCells(l)
 		}
 		p.link(l)
@@ -68,26 +71,41 @@ func (p *promoter) layOut() (some bool) {
 	return some
 }
 
-// onlyType returns the one scalar or vector type with which a local's start is loaded and
-// stored, if it has no other accesses. It is Void if the local is never accessed.
+// onlyType returns the one type with which a local is stored, if it is only stored whole, and
+// only loaded whole or a member at a time. It is Void if the local is never accessed.
 func (p *promoter) onlyType(l *local) ir.Type {
-	only := ir.Void
-	for i := l.accesses.start; i < l.accesses.end; i++ {
-		a := &p.accesses[i]
-		if a.kind >= startAccess {
-			continue
-		}
-		if a.kind > storeAccess || a.begin != 0 {
+	f, accesses, only := p.f, within(p.accesses, l.accesses), ir.Void
+	for i := range accesses {
+		switch a := &accesses[i]; {
+		case a.kind >= startAccess:
+		case a.kind > storeAccess:
 			return ir.NoType
-		}
-		if t := p.f.AccessType(a.inst); t != only {
-			if only != ir.Void || p.f.IsAggregate(t) {
+		case a.kind == storeAccess:
+			t := f.AccessType(a.inst)
+			if a.begin != 0 || t != only && only != ir.Void {
 				return ir.NoType
 			}
 			only = t
 		}
 	}
+	if f.IsAggregate(only) && f.Scalars(only) > maxWholeScalars {
+		return ir.NoType
+	}
+	for i := range accesses {
+		if a := &accesses[i]; a.kind == loadAccess && !holds(f, only, a.begin, f.Type(a.inst)) {
+			return ir.NoType
+		}
+	}
 	return only
+}
+
+// holds reports whether a type has another at an offset: as itself, or nested in it.
+func holds(f *ir.Func, whole ir.Type, offset int64, part ir.Type) bool {
+	for whole != part && f.IsAggregate(whole) && f.Len(whole) > 0 {
+		i := fold.MemberAt(f.Context, whole, offset)
+		whole, offset = f.Member(whole, i), offset-f.OffsetOf(whole, i)
+	}
+	return whole == part && offset == 0
 }
 
 // link lets a local's accesses be found from their instructions.
@@ -260,9 +278,9 @@ func (p *promoter) lendTypes(to, from []cell) (changed bool) {
 }
 
 func (p *promoter) addPieces(l *local) {
-	if l.scalar != ir.NoType {
-		if l.scalar != ir.Void {
-			p.pieces = append(p.pieces, piece{end: p.f.StoreSize(l.scalar), typ: l.scalar})
+	if l.whole != ir.NoType {
+		if l.whole != ir.Void {
+			p.pieces = append(p.pieces, piece{end: p.f.StoreSize(l.whole), typ: l.whole})
 		}
 		return
 	}
@@ -337,7 +355,7 @@ func scalarAt(f *ir.Func, t ir.Type, offset int64) ir.Type {
 	for f.SizeOf(t) > 0 {
 		switch offset %= f.SizeOf(t); f.Kind(t) {
 		case ir.StructKind:
-			i := sort.Search(f.Len(t), func(i int) bool { return f.OffsetOf(t, i) > offset }) - 1
+			i := fold.MemberAt(f.Context, t, offset)
 			t, offset = f.Member(t, i), offset-f.OffsetOf(t, i)
 		case ir.ArrayKind, ir.VectorKind:
 			t = f.Elem(t)
@@ -382,7 +400,7 @@ func (p *promoter) memoryBase(l *local, pc *piece) int64 {
 // piecesIn returns the pieces of a local that overlap a range.
 func (p *promoter) piecesIn(l *local, begin, end int64) []piece {
 	all := within(p.pieces, l.pieces)
-	if l.scalar != ir.NoType {
+	if l.whole != ir.NoType {
 		return all
 	}
 	all = all[sort.Search(len(all), func(i int) bool { return all[i].end > begin }):]

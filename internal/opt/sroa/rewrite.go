@@ -100,9 +100,9 @@ func (p *promoter) rewrite(v ir.Value, block ir.Block) {
 // rewriteValue rewrites a load or store, and reports whether it is no longer needed.
 func (p *promoter) rewriteValue(l *local, a *access, block ir.Block) bool {
 	f := p.f
-	if l.scalar != ir.NoType {
+	if l.whole != ir.NoType {
 		if variable := p.pieces[l.pieces.start].variable; a.kind == loadAccess {
-			f.ReplaceUses(a.inst, p.ssa.Get(variable, block))
+			f.ReplaceUses(a.inst, p.bits.memberAt(p.ssa.Get(variable, block), a.begin, f.Type(a.inst)))
 		} else {
 			p.ssa.Set(variable, block, f.Arg(a.inst, 0))
 			p.debug.describe(f, variable, f.Arg(a.inst, 0), a.inst)
@@ -247,8 +247,8 @@ func (p *promoter) addressOn(s *side, pc *piece, offset int64) (ir.Value, ir.Ali
 func (p *promoter) rewriteCopy(call ir.Value, target, source *access) {
 	f, b := p.f, &p.bits
 	length, _ := f.IntValue(f.Arg(call, 2))
-	p.whole[0] = piece{end: length}
-	to, from := p.sideOf(call, 0, target, p.whole[:]), p.sideOf(call, 1, source, p.whole[:])
+	p.outside[0] = piece{end: length}
+	to, from := p.sideOf(call, 0, target, p.outside[:]), p.sideOf(call, 1, source, p.outside[:])
 	p.moves = p.moves[:0]
 	for at := int64(0); len(to.pieces) > 0 && len(from.pieces) > 0; {
 		dst, src := &to.pieces[0], &from.pieces[0]

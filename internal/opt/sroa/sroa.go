@@ -47,7 +47,7 @@ type promoter struct {
 
 	bits     bitBuilder
 	moves    []move
-	whole    [1]piece // the end of a copy that is no local
+	outside  [1]piece // the end of a copy that is no local
 	unfolder unfolder
 	debug    debugInfo
 }
@@ -56,8 +56,8 @@ type promoter struct {
 type local struct {
 	alloca ir.Value
 	size   int64
-	// scalar is the type of all its loads and stores, if they are all alike and it has no other access.
-	scalar                           ir.Type
+	// whole is the type of the one variable that it becomes, if it need not be divided.
+	whole                            ir.Type
 	accesses, pieces, cells, derived run32
 	// kept says that the local stays as it is after all.
 	kept bool
