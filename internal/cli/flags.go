@@ -2,12 +2,12 @@ package cli
 
 import (
 	"errors"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/llptx/llptx"
+	"github.com/llptx/llptx/internal/bitcode"
 	"github.com/llptx/llptx/internal/startup"
 )
 
@@ -40,12 +40,22 @@ func (s *settings) read(paths []string) (opts llptx.Options, inputs []llptx.Sour
 	if opts.Libs, err = readEach(s.libs, readLibrary); err == nil {
 		inputs, err = readInputs(paths)
 	}
-	size := 0
-	for _, source := range slices.Concat(inputs, opts.Libs) {
-		size += len(source.Data)
-	}
-	startup.PrepareHeap(size)
+	const libraryShare = 16 // little of a library is read
+	startup.PrepareHeap(heapFor(inputs) + heapFor(opts.Libs)/libraryShare)
 	return opts, inputs, err
+}
+
+// heapFor estimates, on the low side, the bytes that work on some sources allocates.
+func heapFor(sources []llptx.Source) (bytes int) {
+	const perTextByte, perBitcodeByte = 4, 20
+	for _, source := range sources {
+		if bitcode.Is(source.Data) {
+			bytes += perBitcodeByte * len(source.Data)
+		} else {
+			bytes += perTextByte * len(source.Data)
+		}
+	}
+	return bytes
 }
 
 func (s *settings) outputFlag(cmd *cobra.Command) {

@@ -46,7 +46,10 @@ func (p *parser) body(s *bodySource, f *ir.Func) {
 
 	lines := strings.Count(p.src[s.start:s.end], "\n")
 	lines = min(lines, (s.end-s.start)/len("  ret void\n")) // blank lines need no room
-	room := lines + lines/4                                 // the back end seldom adds more than that
+	room := lines
+	if s.end-s.start > len(p.src)/8 { // the back end has no larger function's memory to lend it
+		room += lines / 4 // it seldom adds more than that
+	}
 	f.Reserve(room, 2*room+room/8, lines/8+1)
 	p.locals.reset(lines + f.NumParams())
 

@@ -15,23 +15,23 @@ func GrowStack() { growStack[usualStack](nil) }
 // since moving a frame reads its function's tables, which takes a page fault or two.
 type usualStack [48 << 10]byte
 
-// The sizes of input from which the heap grows enough to be worth preparing, and to repay
-// huge pages, which take milliseconds each if a virtual machine's host has taken them back.
+// The sizes of heap from which it is worth preparing, and from which it repays huge pages,
+// which take milliseconds each if a virtual machine's host has taken them back.
 const (
-	smallInput = 16 << 10
-	largeInput = 256 << 10
+	smallHeap = 64 << 10
+	largeHeap = 512 << 10
 )
 
 var prepared bool
 
-// PrepareHeap readies the heap for work on so many bytes of input, unless that has been done.
-func PrepareHeap(input int) {
-	if input < smallInput || prepared {
+// PrepareHeap readies the heap for work that allocates about so many bytes, unless that has been done.
+func PrepareHeap(bytes int) {
+	if bytes < smallHeap || prepared {
 		return
 	}
 	prepared = true
 	delayFirstCollection()
-	if input >= largeInput {
+	if bytes >= largeHeap {
 		useHugePages()
 	}
 }

@@ -16,7 +16,7 @@ func TestOnlyTheFirstCollectionWaits(t *testing.T) {
 	const percent = "/gc/gogc:percent"
 	before := read(percent)
 	prepared = false
-	PrepareHeap(smallInput)
+	PrepareHeap(smallHeap)
 	if goal := read("/gc/heap/goal:bytes"); goal < heapFloor {
 		t.Errorf("the first collection is due at %d bytes, want %d", goal, heapFloor)
 	}
