@@ -147,7 +147,7 @@ func (l *linker) loadBody(g *ir.Global) bool {
 	if !g.Load() {
 		return false
 	}
-	upgrade.Body(g.Body)
+	upgrade.Body(g.Body, l.asWritten)
 	if verify.Body(g.Body, l.diags) {
 		upgrade.Expressions(g.Body)
 	}

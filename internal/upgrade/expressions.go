@@ -2,10 +2,14 @@ package upgrade
 
 import "github.com/llptx/llptx/ir"
 
-// retiredExprs is the operations that LLVM 22 no longer has as constant expressions.
-const retiredExprs = ir.OpSet(1<<(ir.InsertValue+1)-1<<ir.Add) &^ (1<<ir.Add | 1<<ir.Sub | 1<<ir.Xor | 1<<ir.Trunc |
-	1<<ir.PtrToInt | 1<<ir.PtrToAddr | 1<<ir.IntToPtr | 1<<ir.BitCast | 1<<ir.AddrSpaceCast | 1<<ir.GEP |
-	1<<ir.ExtractElement | 1<<ir.InsertElement | 1<<ir.ShuffleVector)
+// The operations of constant expressions: all that there have been, and those that LLVM 22 keeps.
+const (
+	allExprs  ir.OpSet = 1<<(ir.InsertValue+1) - 1<<ir.Add // as in [ir.Op.IsComputation]
+	keptExprs ir.OpSet = 1<<ir.Add | 1<<ir.Sub | 1<<ir.Xor | 1<<ir.Trunc | 1<<ir.PtrToInt | 1<<ir.PtrToAddr | 1<<ir.IntToPtr |
+		1<<ir.BitCast | 1<<ir.AddrSpaceCast | 1<<ir.GEP | 1<<ir.ExtractElement | 1<<ir.InsertElement | 1<<ir.ShuffleVector
+
+	retiredExprs = allExprs &^ keptExprs
+)
 
 // Expressions turns the retired kinds of constant expression in a verified body into
 // instructions, along with the constants that hold them:

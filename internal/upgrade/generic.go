@@ -7,26 +7,26 @@ import (
 )
 
 // genericRecipe covers the target-independent intrinsics whose parameters have changed.
-func (o form) genericRecipe(id ir.Intrinsic) recipe {
-	n := len(o.params)
-	r := recipe{id: id, result: o.result, declaredEarly: true}
+func (old form) genericRecipe(id ir.Intrinsic) recipe {
+	n := len(old.params)
+	r := recipe{id: id, result: old.result, declaredEarly: true}
 	switch {
-	case id.IsLifetimeMarker() && n == 2 && o.result == ir.Void:
-		r.operands, r.expand = o.argsExcept(0), markLifetime
+	case id.IsLifetimeMarker() && n == 2 && old.result == ir.Void:
+		r.operands, r.expand = old.argsExcept(0), markLifetime
 		r.declaredEarly = false
 	case (id == ir.Ctlz || id == ir.Cttz) && n == 1:
-		r.operands = append(o.args(), o.literal(ir.I1, 0))
+		r.operands = append(old.args(), old.literal(ir.I1, 0))
 	case id == ir.ObjectSize && (n == 2 || n == 3):
-		r.operands = append(o.args(), o.literal(ir.I1, 0), o.literal(ir.I1, 0))[:4]
+		r.operands = append(old.args(), old.literal(ir.I1, 0), old.literal(ir.I1, 0))[:4]
 	case (id == ir.MemCpy || id == ir.MemMove || id == ir.MemSet) && n == 5:
-		r.operands, r.expand = o.argsExcept(3), transferMemory
+		r.operands, r.expand = old.argsExcept(3), transferMemory
 	case (id == ir.MaskedLoad || id == ir.MaskedGather) && n == 4:
-		r.operands, r.expand = o.argsExcept(1), accessMasked
+		r.operands, r.expand = old.argsExcept(1), accessMasked
 	case (id == ir.MaskedStore || id == ir.MaskedScatter) && n == 4:
-		r.operands, r.expand = o.argsExcept(2), accessMasked
+		r.operands, r.expand = old.argsExcept(2), accessMasked
 	case (id == ir.VarAnnotation || id == ir.PtrAnnotation) && n == 4:
-		r.name = overload(o.Context, id.String(), o.params[:2]...)
-		r.operands = append(o.args(), operand{typ: o.params[1], constant: o.Zero(o.params[1])})
+		r.name = overload(old.Context, id.String(), old.params[:2]...)
+		r.operands = append(old.args(), operand{typ: old.params[1], constant: old.Zero(old.params[1])})
 	default:
 		return recipe{}
 	}

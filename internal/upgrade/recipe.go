@@ -76,32 +76,32 @@ func formOf(g *ir.Global) form {
 }
 
 // is reports whether the form has exactly this result and these parameters.
-func (o form) is(result ir.Type, params ...ir.Type) bool {
-	return o.result == result && slices.Equal(o.params, params)
+func (old form) is(result ir.Type, params ...ir.Type) bool {
+	return old.result == result && slices.Equal(old.params, params)
 }
 
 // paramIs reports whether there is a parameter i of a kind.
-func (o form) paramIs(i int, kind ir.Kind) bool {
-	return i < len(o.params) && o.Kind(o.params[i]) == kind
+func (old form) paramIs(i int, kind ir.Kind) bool {
+	return i < len(old.params) && old.Kind(old.params[i]) == kind
 }
 
 // arg passes on argument i as it is.
-func (o form) arg(i int) operand { return operand{typ: o.params[i], arg: i} }
+func (old form) arg(i int) operand { return operand{typ: old.params[i], arg: i} }
 
 // argsExcept passes on all arguments but one, or with -1 all.
-func (o form) argsExcept(dropped int) []operand {
-	operands := make([]operand, 0, len(o.params)+1)
-	for i := range o.params {
+func (old form) argsExcept(dropped int) []operand {
+	operands := make([]operand, 0, len(old.params)+1)
+	for i := range old.params {
 		if i != dropped {
-			operands = append(operands, o.arg(i))
+			operands = append(operands, old.arg(i))
 		}
 	}
 	return operands
 }
 
-func (o form) args() []operand { return o.argsExcept(-1) }
+func (old form) args() []operand { return old.argsExcept(-1) }
 
-func (o form) literal(t ir.Type, x int64) operand { return operand{typ: t, constant: o.Int(t, x)} }
+func (old form) literal(t ir.Type, x int64) operand { return operand{typ: t, constant: old.Int(t, x)} }
 
 // successor returns the declaration that the new calls need, or "" for none.
 func (r *recipe) successor(c *ir.Context) (name string, signature ir.Type) {
@@ -139,12 +139,13 @@ func prepare(f *ir.Func, g *ir.Global) retiredCallee {
 type site struct {
 	ir.Builder
 	*retiredCallee
-	call ir.Value
-	args []ir.Value
+	call   ir.Value
+	args   []ir.Value
+	mirror bool // see [Body]
 }
 
-func (r *retiredCallee) rewrite(f *ir.Func, call ir.Value) {
-	s := site{f.Before(call), r, call, f.CallArgs(call)}
+func (r *retiredCallee) rewrite(f *ir.Func, call ir.Value, mirror bool) {
+	s := site{f.Before(call), r, call, f.CallArgs(call), mirror}
 	firstNew := ir.Value(f.NumValues())
 	var result ir.Value
 	if r.expand != nil {

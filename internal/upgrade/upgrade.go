@@ -75,7 +75,8 @@ func mayBeRetired(g *ir.Global) bool {
 
 // Body upgrades a body that has not been verified. It leaves alone a call that fits no
 // retired form, for the verifier to report. It may run concurrently for different bodies.
-func Body(f *ir.Func) {
+// With mirror it writes what LLVM 22 would, even where that is stricter than the old form.
+func Body(f *ir.Func, mirror bool) {
 	var known []retiredCallee
 	for v, end := ir.Value(f.NumParams()+1), ir.Value(f.NumValues()); v < end; v++ {
 		g := f.CalledFunction(v)
@@ -90,7 +91,7 @@ func Body(f *ir.Func) {
 			i, known = len(known), append(known, prepare(f, g))
 		}
 		if known[i].retired {
-			known[i].rewrite(f, v)
+			known[i].rewrite(f, v, mirror)
 		}
 	}
 }
