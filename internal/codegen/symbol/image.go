@@ -145,6 +145,9 @@ func (m *imager) apply(v ir.Value) address {
 		return m.evaluate(args[0])
 	case ir.AddrSpaceCast:
 		a := m.evaluate(args[0])
+		if from, to := m.Space(m.Type(args[0])), m.Space(m.Type(v)); a.symbol == nil && a.offset != 0 && max(from, to) > nvvm.Global {
+			m.fail("the cast of a number from address space %d to %d is not known until a kernel runs", from, to)
+		}
 		if a.symbol != nil {
 			a.bytes = 8
 			a.generic = m.Space(m.Type(v)) == nvvm.Generic && a.symbol.Global.Kind == ir.Variable
@@ -155,7 +158,7 @@ func (m *imager) apply(v ir.Value) address {
 		for term := range m.IndexTerms(m.Inst(v).Elem, args[1:]) {
 			a.offset += term.Offset
 			if term.Index != ir.NoValue {
-				a = m.sum(a, m.whole(term.Index), term.Scale)
+				a = m.sum(a, m.index(term.Index), term.Scale)
 			}
 		}
 		return a
@@ -181,6 +184,16 @@ func (m *imager) whole(v ir.Value) address {
 	if a.symbol != nil && a.bytes < m.StoreSize(m.Type(v)) {
 		m.fail("it does arithmetic on a truncated address")
 	}
+	return a
+}
+
+// index evaluates an index of a getelementptr, which is extended with its sign.
+func (m *imager) index(v ir.Value) address {
+	a, spare := m.whole(v), max(64-m.Bits(m.Type(v)), 0)
+	if a.symbol != nil && spare > 0 {
+		m.fail("it does arithmetic on a truncated address")
+	}
+	a.offset = a.offset << spare >> spare
 	return a
 }
 

@@ -39,7 +39,7 @@ func NewTable(m *ir.Module) *Table {
 	var names namer
 	mayClash := false
 	for _, g := range globals {
-		if strings.HasPrefix(g.Name(), "llvm.") || g.Section == "llvm.metadata" {
+		if strings.HasPrefix(g.Name(), "llvm.") || g.Kind == ir.Variable && g.Section == "llvm.metadata" {
 			t.HasArithmeticFence = t.HasArithmeticFence || g.Intrinsic() == ir.ArithmeticFence
 			continue
 		}
