@@ -51,6 +51,8 @@ var regions = []region{
 	{"barrier", 1, allSizes[1:], func(i int64) int64 { return 1 + 6*min(i, 1) }},
 	{"nested", 2, allSizes, func(int64) int64 { return 2 }},
 	{"levels", 1, allSizes, func(i int64) int64 { return 1 + min(i%100, 1) }},
+	{"narrow", 1, allSizes[1:], func(int64) int64 { return 20 }},
+	{"updates", 1, allSizes, func(i int64) int64 { return 5 - min(i/2, 1) }},
 }
 
 func main() {

@@ -34,30 +34,18 @@ func localType(f *ir.Func, call ir.Value) ir.Type {
 
 // placeLocals gives a fixed place to the locals of the code that only a generic kernel's main
 // thread runs: a shared variable, or the stack if no region of the kernel could see them.
+// All the module's calls must be in sight.
 func (p *program) placeLocals() {
-	if free := p.Lookup(freeShared); free != nil && len(p.ParamTypes(free.ValueType)) > 0 {
-		free.AddAttrs(ir.ParamSlot(0), ir.Attr{Kind: ir.AttrCaptures, Int: uint64(ir.CapturesNone)})
-	}
-	if isOpaque(p.functions) {
-		return
-	}
-	var teams []*function
-	for _, k := range p.kernels {
-		if k.isGeneric() && regionsOf(p.reach(k.function)) != nil {
-			teams = append(teams, p.reach(k.function)...)
-		}
-	}
-	many := p.reach(p.entriesBesides(kernel.isGeneric)...)
 	room := int64(maxShared)
 	for _, f := range p.functions {
-		if f.locals == nil || slices.Contains(many, f) {
+		if f.locals == nil || f.anyThread {
 			continue
 		}
-		shares, recursive := slices.Contains(teams, f), slices.Contains(p.reach(f.callees...), f)
+		mayShare := f.hasWorkers && room > 0 && !slices.Contains(p.reach(f.callees...), f) // recursion needs a place for each call
 		for _, call := range f.locals {
-			if t := localType(f.Func, call); !shares {
+			if t := localType(f.Func, call); !f.hasWorkers {
 				moveToStack(f.Func, call)
-			} else if !recursive && p.SizeOf(t) <= room {
+			} else if mayShare && p.SizeOf(t) <= room {
 				room -= p.SizeOf(t)
 				replaceLocal(f.Func, call, p.newShared(t))
 			}
@@ -81,11 +69,6 @@ var Locals = pass.Pass{Name: "openmp-locals", Func: func(c *pass.Context, f *ir.
 	}
 	return changed
 }}
-
-func calls(f *ir.Func, v ir.Value, name string) bool {
-	callee := f.CalledFunction(v)
-	return callee != nil && callee.Name() == name
-}
 
 func moveToStack(f *ir.Func, call ir.Value) bool {
 	if freesOf(f, call) == nil {

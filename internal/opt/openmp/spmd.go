@@ -16,22 +16,26 @@ import (
 //
 //	barrier; if (tid == 0) store; barrier
 //
-// The kernel must start no region from within another, and have had its shared locals placed.
+// All the module's calls must be in sight, and its shared locals placed.
 func (p *program) promote(c *pass.Context, k kernel) {
-	if slices.ContainsFunc(p.reach(k.function), func(f *function) bool { return f.hasTasks }) {
-		return // after a task, the runtime may have each thread run a region alone
+	if !k.isGeneric() || k.setting(usesStateMachine) == 0 || k.setting(mayNest) != 0 {
+		return
 	}
-	sequential := sequentialCode(k)
+	// After a task, the runtime may have each thread run a region alone. And in an SPMD kernel
+	// its barriers are those of the whole block, even in a region that has fewer threads.
+	if all := traitsOf(p.reach(k.function)); all.has(usesTasks) || all.has(narrows|waits) {
+		return
+	}
+	sequential := p.sequentialCode(k)
 	writes, ok := p.sharedWrites(c, sequential)
-	others := p.reach(p.entriesBesides(func(other kernel) bool { return other == k })...)
-	if !ok || slices.ContainsFunc(writes, func(w site) bool { return slices.Contains(others, w.function) }) {
+	if !ok || slices.ContainsFunc(writes, func(w site) bool { return w.hasOtherCallers() }) {
 		return
 	}
 	for _, w := range slices.Backward(writes) {
 		leaveToOne(w.Func, w.inst)
 	}
 	for _, f := range sequential {
-		if !slices.Contains(others, f) {
+		if !f.hasOtherCallers() {
 			f.Owner.AddAttrs(ir.FuncSlot, ir.Attr{Kind: ir.AttrConvergent})
 			for _, call := range f.regions {
 				f.SetArg(call, wrapperArg, f.Zero(ir.Ptr))
@@ -42,17 +46,21 @@ func (p *program) promote(c *pass.Context, k kernel) {
 	k.set(executionMode, k.setting(executionMode)|spmdMode) // with both bits, the host launches no extra warp
 }
 
+// hasOtherCallers reports whether a function of one kernel's sequential code is anything else as well.
+func (f *function) hasOtherCallers() bool { return f.anyThread || f.kernels > 1 }
+
 // sequentialCode returns the functions that a kernel's main thread runs outside its regions.
-func sequentialCode(k kernel) []*function {
-	code := []*function{k.function}
-	for i := 0; i < len(code); i++ {
-		for _, callee := range code[i].callees {
-			if !isUniformQuery(callee.Owner.Name()) && !slices.Contains(code, callee) {
-				code = append(code, callee)
+func (p *program) sequentialCode(k kernel) []*function {
+	code := p.newList()
+	code.add(k.function)
+	for i := 0; i < len(code.functions); i++ {
+		for _, callee := range code.functions[i].callees {
+			if !isUniformQuery(callee.Owner.Name()) {
+				code.add(callee)
 			}
 		}
 	}
-	return code
+	return code.functions
 }
 
 // sharedWrites returns the writes in sequential code to other memory than the stack, or
@@ -96,17 +104,6 @@ func target(f *ir.Func, write ir.Value) ir.Value {
 	return f.Arg(write, 0)
 }
 
-// isUniformQuery reports whether a function of the runtime gives every thread in sequential
-// code the same answer, and writes nothing.
-func isUniformQuery(name string) bool {
-	switch name {
-	case "omp_get_team_num", "omp_get_num_teams", "omp_get_thread_num", "omp_get_num_threads", "omp_get_level", "omp_in_parallel",
-		"__kmpc_global_thread_num", "__kmpc_distribute_static_fini", "__kmpc_for_static_fini":
-		return true
-	}
-	return false
-}
-
 // isRepeatable reports whether all the threads may run an instruction of sequential code in place of one.
 func (p *program) isRepeatable(f *function, v ir.Value) bool {
 	effects, callee := analysis.EffectsOf(f.Func, v), f.CalledFunction(v)
@@ -117,7 +114,7 @@ func (p *program) isRepeatable(f *function, v ir.Value) bool {
 		return false
 	}
 	switch name, id := callee.Name(), callee.Intrinsic(); {
-	case slices.Contains(f.regions, v): // a region whose condition fails would be run by each thread
+	case isParallel(name): // a region whose condition fails would be run by each thread
 		condition := f.Arg(v, conditionArg)
 		return f.Op(condition) == ir.ConstInt && !f.IsZero(condition)
 	case strings.HasPrefix(name, distributeInit) && len(f.CallArgs(v)) > 0: // it writes a team's bounds through its arguments

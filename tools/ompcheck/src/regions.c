@@ -75,3 +75,34 @@ void levels(long *out) {
     for (int i = 1; i < 100; i++) out[round * 100 + i] += omp_get_level() + (omp_get_num_threads() <= 32);
   }
 }
+
+// A region with fewer threads than its team has barriers that the others must not pass.
+void narrow(long *out) {
+#pragma omp target is_device_ptr(out)
+  {
+#pragma omp parallel num_threads(32)
+    for (int round = 0; round < 10; round++) {
+#pragma omp for
+      for (int i = 0; i < N; i++) out[i] += 1;
+    }
+#pragma omp parallel for
+    for (int i = 0; i < N; i++) out[i] *= 2;
+  }
+}
+
+#pragma omp declare target
+static __attribute__((noinline)) void increment(long *p) { *p += 1; }
+#pragma omp end declare target
+
+// Sequential code updates memory once, however many threads run it, and branches on what it reads.
+void updates(long *out) {
+#pragma omp target is_device_ptr(out)
+  while (out[0] < 5) {
+    long before = out[0], last = 0;
+    increment(out);
+    if (before % 2 == 0) continue;
+#pragma omp parallel for lastprivate(last)
+    for (int i = 2; i < N; i++) last = out[i] += before;
+    out[1] += last;
+  }
+}
