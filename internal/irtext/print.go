@@ -3,6 +3,7 @@ package irtext
 import (
 	"bytes"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,34 +29,55 @@ func PrintOn(pool par.Pool, m *ir.Module) []byte {
 			w.noteMD(md)
 		}
 	}
-	var functions []*ir.Global
-	var sizes []int
+	size := 0
 	for _, g := range globals {
-		if before := w.sizeGuess; g.Kind == ir.Function {
-			w.noteGlobal(g)
-			functions, sizes = append(functions, g), append(sizes, w.sizeGuess-before)
-		}
+		size += sizeGuess(g)
 	}
-	w.buf = make([]byte, 0, 2*w.sizeGuess) // pages that stay unused cost nothing
+	w.buf = make([]byte, 0, 2*size) // pages that stay unused cost nothing
 
-	w.moduleHeader()
-	w.typeDefinitions()
 	w.comdats(globals)
 	w.variables(globals, ir.Variable)
 	w.variables(globals, ir.Alias)
-	w.paragraph()
-	w.each(pool, len(functions), func(i int) int { return sizes[i] }, func(w *writer, i int) {
-		w.function(functions[i])
-		w.char('\n')
-	})
+	w.functions(pool, globals)
 	w.attrGroups()
 	w.namedMetadata()
-	w.paragraph()
-	w.each(pool, len(w.nodes), func(int) int { return bytesPerNode }, (*writer).nodeDefinition)
-	if bytes.HasSuffix(w.buf, []byte("\n\n")) {
-		return w.buf[:len(w.buf)-1]
+	w.nodeDefinitions(pool)
+
+	head := writer{symbols: w.symbols} // which types it defines is known only now
+	head.moduleHeader()
+	head.typeDefinitions()
+	head.paragraph()
+	text := slices.Insert(w.buf, 0, head.buf...)
+	if bytes.HasSuffix(text, []byte("\n\n")) {
+		return text[:len(text)-1]
 	}
-	return w.buf
+	return text
+}
+
+// sizeGuess returns about how many bytes a global takes, with the mentions of its name.
+func sizeGuess(g *ir.Global) int {
+	const perGlobal, perInst, perDataByte, mentions = 120, 56, 3, 4
+	size := perGlobal + mentions*len(g.Name())
+	if g.Body != nil {
+		size += perInst * g.Body.NumValues()
+	} else if g.Init != ir.NoValue {
+		size += perDataByte * len(g.Module().Data(g.Init))
+	}
+	return size
+}
+
+func (w *writer) functions(pool par.Pool, globals []*ir.Global) {
+	functions := slices.DeleteFunc(slices.Clone(globals), func(g *ir.Global) bool { return g.Kind != ir.Function })
+	w.paragraph()
+	w.section(pool, section{
+		len:  len(functions),
+		size: func(i int) int { return sizeGuess(functions[i]) },
+		note: func(i int) { w.noteGlobal(functions[i]) },
+		print: func(w *writer, i int) {
+			w.function(functions[i])
+			w.char('\n')
+		},
+	})
 }
 
 // PrintFunc returns one function as text. Its attribute groups and metadata are numbered

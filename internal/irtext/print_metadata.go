@@ -1,8 +1,10 @@
 package irtext
 
 import (
+	"slices"
 	"strconv"
 
+	"github.com/llptx/llptx/internal/par"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -70,6 +72,18 @@ func (w *writer) namedMetadata() {
 		}
 		w.str("}\n")
 	}
+}
+
+func (w *writer) nodeDefinitions(pool par.Pool) {
+	const nodeSize = 100 // a guess
+	w.paragraph()
+	w.buf = slices.Grow(w.buf, nodeSize*len(w.nodes))
+	w.section(pool, section{
+		len:   len(w.nodes),
+		size:  func(int) int { return nodeSize },
+		note:  func(int) {},
+		print: (*writer).nodeDefinition,
+	})
 }
 
 func (w *writer) nodeDefinition(number int) {

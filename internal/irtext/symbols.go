@@ -31,11 +31,7 @@ type symbols struct {
 	nodeStack   []ir.MD
 
 	seenConsts scratch.Set[uint32] // by table index
-	sizeGuess  int
 }
-
-// Guesses at the size of the text.
-const bytesPerInst, bytesPerGlobal, bytesPerNode = 48, 120, 64
 
 func newSymbols(m *ir.Module) *symbols { return &symbols{c: m.Context, m: m} }
 
@@ -162,12 +158,10 @@ func (s *symbols) noteGlobal(g *ir.Global) {
 		s.noteConst(g.Rare.Personality)
 	}
 	s.noteAttachments(g.Attached)
-	s.sizeGuess += bytesPerGlobal + 3*len(g.Name())
 	f := g.Body
 	if f == nil {
 		return
 	}
-	s.sizeGuess += bytesPerInst * f.NumValues()
 	for v := range f.Insts() {
 		if f.HasRecords() {
 			s.noteRecords(f, f.Records(v))
@@ -189,7 +183,6 @@ func (s *symbols) noteRecords(f *ir.Func, records []ir.DebugRecord) {
 		for _, md := range [...]ir.MD{r.Variable, r.Expr, r.AssignID, r.AddressExpr, r.Loc} {
 			s.noteMD(md)
 		}
-		s.sizeGuess += bytesPerInst
 	}
 }
 
@@ -215,14 +208,6 @@ func (s *symbols) noteConst(v ir.Value) {
 	if v.TableIndex() == 0 {
 		return
 	}
-	if g := s.c.Global(v); g != nil {
-		s.sizeGuess += len(g.Name())
-		return
-	}
-	if asm := s.c.Asm(v); asm != nil {
-		s.sizeGuess += len(asm.Text) + len(asm.Constraints)
-	}
-	s.sizeGuess += 3 * len(s.c.Data(v))
 	s.noteMD(s.c.WrappedMD(v))
 	if args := s.c.Args(v); len(args) > 0 && s.seenConsts.Add(v.TableIndex()) {
 		s.noteType(s.c.Inst(v).Elem)
@@ -274,7 +259,6 @@ func (s *symbols) noteMD(md ir.MD) {
 		}
 		s.nodes = append(s.nodes, md)
 		s.nodeNumbers[md] = uint32(len(s.nodes))
-		s.sizeGuess += bytesPerNode + 8*len(node.Fields)
 		for _, field := range slices.Backward(node.Fields) {
 			if field.Ref != ir.NoMD {
 				s.nodeStack = append(s.nodeStack, field.Ref)
