@@ -112,7 +112,7 @@ func Inspect(ctx context.Context, opts Options, inputs ...Source) (*Report, erro
 			return nil
 		}
 		report.CPU = j.config.CPU()
-		footprints := kernel.NewFootprints()
+		footprints := kernel.NewFootprints(m)
 		for _, g := range m.Globals() {
 			if g.IsKernel() && g.Body != nil && ctx.Err() == nil {
 				report.Kernels = append(report.Kernels, j.describe(g, footprints.Of(g), lowerings[g]))

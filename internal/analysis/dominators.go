@@ -1,5 +1,3 @@
-// Package analysis answers questions about a function without changing it: dominance,
-// loops, aliasing, and the one model of effects that all passes share.
 package analysis
 
 import (
@@ -162,6 +160,13 @@ func (d *Dominators) Index(b ir.Block) int { return int(d.nodes[b].index) }
 // reverse postorder.
 func (d *Dominators) Subtree(b ir.Block) []ir.Block {
 	return d.preorder[d.nodes[b].enter:][:d.nodes[b].size]
+}
+
+// Span returns the places, in the preorder of the whole tree, of a reachable block and of
+// the first block after it that it does not dominate.
+func (d *Dominators) Span(b ir.Block) (start, end uint32) {
+	n := &d.nodes[b]
+	return n.enter, n.enter + n.size
 }
 
 // Reachable reports whether a path led from the entry to b. A block made since is not reachable.

@@ -39,3 +39,14 @@ func (m *Mentions) InDefinition(g *ir.Global, visit func(*ir.Global)) {
 		}
 	}
 }
+
+// InBody is [Mentions.In] for each operand of a function.
+func (m *Mentions) InBody(f *ir.Func, visit func(*ir.Global)) {
+	for v := range f.Insts() {
+		for _, arg := range f.Args(v) {
+			if arg.TableIndex() != 0 {
+				m.In(f.Context, arg, visit)
+			}
+		}
+	}
+}

@@ -5,57 +5,31 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/par"
 	"github.com/llptx/llptx/internal/pass"
-	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
 
-// cycles returns the strongly connected components of the graph, or of its calls alone, by
-// Tarjan's method. Each comes after those that it names.
-func (gr *graph) cycles(callsOnly bool) (groups [][]nodeID) {
-	type frame struct {
-		id          nodeID
-		next, depth uint32 // its next reference, and its place in open
-	}
-	const closed = ^uint32(0)
-	var path []frame
-	var open []nodeID
-	low := make([]uint32, len(gr.nodes)) // the least place in open, from 1, that a node reaches
-	members := make([]nodeID, 0, len(gr.nodes))
-	enter := func(id nodeID) {
-		open = append(open, id)
-		low[id] = uint32(len(open))
-		path = append(path, frame{id: id, depth: low[id]})
-	}
-	// A function with one call is reached from its caller, so that it comes first even in a cycle.
-	for i := range 2 * len(gr.nodes) {
-		if root := nodeID(i % len(gr.nodes)); root != noNode && low[root] == 0 && (!gr.nodes[root].sole || i > len(gr.nodes)) {
-			enter(root)
+// cycles returns the strongly connected components of the graph, or of its calls alone. Each
+// comes after those that it names.
+func (gr *graph) cycles(callsOnly bool) [][]nodeID {
+	cycles := analysis.NewCycles(len(gr.nodes), func(from nodeID, i int) (nodeID, bool) {
+		refs := gr.nodes[from].refs
+		if i == len(refs) || callsOnly && refs[i].call == ir.NoValue {
+			return noNode, i < len(refs)
 		}
-		for len(path) > 0 {
-			top := &path[len(path)-1]
-			if refs := gr.nodes[top.id].refs; int(top.next) < len(refs) {
-				switch ref := refs[top.next]; {
-				case callsOnly && ref.call == ir.NoValue:
-					top.next++
-				case low[ref.to] == 0:
-					enter(ref.to)
-				default:
-					low[top.id] = min(low[top.id], low[ref.to])
-					top.next++
-				}
-			} else if done := scratch.Pop(&path); low[done.id] == done.depth {
-				start := len(members)
-				for len(open) >= int(done.depth) {
-					id := scratch.Pop(&open)
-					members, low[id] = append(members, id), closed
-				}
-				groups = append(groups, members[start:])
+		return refs[i].to, true
+	})
+	// A function with one call is reached from its caller, so that it comes first even in a cycle.
+	for _, sole := range [...]bool{false, true} {
+		for id := range gr.nodes {
+			if gr.nodes[id].sole == sole {
+				cycles.Visit(nodeID(id))
 			}
 		}
 	}
-	return groups
+	return cycles.Groups
 }
 
 // groups returns the graph's cycles, with callees before their callers within each where
