@@ -84,16 +84,8 @@ func (f *Func) InsertAfter(at, v Value) {
 func (f *Func) insert(v Value, b Block, prev, next Value) {
 	in := &f.insts[v]
 	in.block, in.prev, in.next = b, prev, next
-	if prev == NoValue {
-		f.blocks[b].first = v
-	} else {
-		f.insts[prev].next = v
-	}
-	if next == NoValue {
-		f.blocks[b].last = v
-	} else {
-		f.insts[next].prev = v
-	}
+	f.chain(b, prev, v)
+	f.chain(b, v, next)
 }
 
 // chain makes two instructions of b neighbours. NoValue stands for an end of the block.

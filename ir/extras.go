@@ -70,7 +70,8 @@ func (f *Func) SetAttached(v Value, all Attachments) {
 		return
 	}
 	if len(f.attachments) == 0 {
-		f.attachments = append(f.attachments, Attachment{})
+		const usual = 16
+		f.attachments = make([]Attachment, 1, usual)
 	}
 	f.insts[v].attached = uint32(len(f.attachments))
 	f.attachments = append(append(f.attachments, all...), Attachment{})

@@ -1,6 +1,9 @@
 package bitcode
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	mathbits "math/bits"
+)
 
 // bits reads the numbers of a bitstream, least significant bit first. Past the end of its
 // data it reads zeros, so that callers need compare pos with end only once for each record.
@@ -53,20 +56,23 @@ func (b *bits) vbr(width uint8) uint64 {
 	panic(fault{damaged, "a number has more than 64 bits"})
 }
 
-// vbrs fills numbers as [bits.vbr] would, loading once for each run that takes one chunk apiece.
+// usualWidth is that of the chunks of nearly all numbers.
+const usualWidth = 6
+
+// vbrs fills numbers as [bits.vbr] would. Those of up to four usual chunks take no branch,
+// since their lengths are too mixed to predict.
 func (b *bits) vbrs(numbers []uint64, width uint8) {
-	step := uint64(width & 63)
-	more := uint64(1) << ((step - 1) & 63)
-	for i := 0; i < len(numbers); {
-		word, used := b.peek(), uint64(0)
-		for ; i < len(numbers) && word&more == 0 && used+step <= 56; i++ {
-			numbers[i], word, used = word&(more-1), word>>step, used+step
-		}
-		b.pos += used
-		if i < len(numbers) {
+	const continues, payload = 0b100000_100000_100000_100000, 0b11111
+	for i := range numbers {
+		word := b.peek()
+		ends := ^word & continues
+		if ends == 0 || width != usualWidth {
 			numbers[i] = b.vbr(width)
-			i++
+			continue
 		}
+		word &= ends ^ (ends - 1)
+		numbers[i] = word&payload | word>>1&(payload<<5) | word>>2&(payload<<10) | word>>3&(payload<<15)
+		b.pos += uint64(mathbits.TrailingZeros64(ends)) + 1
 	}
 }
 

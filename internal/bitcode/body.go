@@ -24,7 +24,7 @@ func (b *body) ReadBody(f *ir.Func) (ok bool) {
 		d = &decoder{mdReader: mdReader{reader: r, isBody: true}}
 		d.values = &d.table
 	}
-	d.decode(f, r.enter(b.block))
+	d.decode(f, b.block)
 	r.decoders.Put(d)
 	if r.isLazy {
 		r.finishGlobals()
@@ -44,28 +44,28 @@ type decoder struct {
 	insts     []ir.Value // by number, with NoValue for a call that became a debug record
 	loc       ir.MD      // the latest debug location
 
-	args     []ir.Value
-	targets  []ir.Block
-	isEarly  bool       // the instruction at hand has an operand that is not defined yet
-	early    []ir.Value // the instructions that have such operands
-	bundles  []ir.Bundle
-	bundled  []ir.Value
-	records  []placedRecord
-	attached ir.Attachments
-	spareOps [2][]uint64 // for the records of the function's block, and of those in it
+	args         []ir.Value
+	targets      []ir.Block
+	isEarly      bool       // the instruction at hand has an operand that is not defined yet
+	early        []ir.Value // the instructions that have such operands
+	bundles      []ir.Bundle
+	bundled      []ir.Value
+	records      []placedRecord
+	attached     ir.Attachments
+	outer, inner cursor // the function's block, and one in it
 }
 
 // firstEarly, plus a value's ID, stands for that value until it is defined.
 const firstEarly ir.Value = 1 << 29
 
-func (d *decoder) decode(f *ir.Func, block cursor) {
+func (d *decoder) decode(f *ir.Func, at span) {
 	d.f, d.table = f, valueTable{d.reader, d.reader.values, d.table.own[:0]}
 	d.numBlocks, d.block, d.loc = 0, ir.NoBlock, ir.NoMD
 	d.own, d.insts, d.early, d.records = d.own[:0], d.insts[:0], d.early[:0], d.records[:0]
 	for i := range f.NumParams() {
 		d.table.own = append(d.table.own, f.Param(i))
 	}
-	block.ops = d.spareOps[0]
+	block := d.reenter(&d.outer, at)
 	for entry := block.next(); entry != endBlock; entry = block.next() {
 		if entry == enterBlock {
 			d.readInnerBlock(block.subBlock())
@@ -78,7 +78,6 @@ func (d *decoder) decode(f *ir.Func, block cursor) {
 			d.readRecord(block.code)
 		}
 	}
-	d.spareOps[0] = block.ops
 	check(d.numBlocks > 0 && uint64(d.block) == d.numBlocks+1 && len(d.bundles) == 0, "a function is cut short")
 	d.resolveEarly()
 	d.placeRecords()
@@ -99,21 +98,19 @@ func (d *decoder) declareBlocks(in *bits) {
 }
 
 func (d *decoder) readInnerBlock(inner span) {
-	block := d.enter(inner)
-	block.ops = d.spareOps[1]
+	block := d.reenter(&d.inner, inner)
 	switch inner.id {
 	case constantsBlock:
-		d.readConstants(&block, &d.table)
+		d.readConstants(block, &d.table)
 	case metadataBlock:
-		d.read(&block)
+		d.read(block)
 	case attachmentsBlock:
-		d.readAttachments(&block)
+		d.readAttachments(block)
 	case symbolsBlock:
 		if d.keepNames {
-			d.readLocalNames(&block)
+			d.readLocalNames(block)
 		}
 	}
-	d.spareOps[1] = block.ops
 }
 
 func (d *decoder) readAttachments(block *cursor) {

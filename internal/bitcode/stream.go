@@ -122,8 +122,7 @@ func (c *cursor) next() uint64 {
 		case defineAbbrev:
 			c.abbrevs = append(c.abbrevs, c.readAbbrev())
 		case plainRecord:
-			c.code, c.ops, c.blob = c.vbr(6), c.ops[:0], nil
-			c.readArray(field{encoding: vbrField, width: 6})
+			c.readPlain()
 			return plainRecord
 		default:
 			check(id-firstAbbrev < uint64(len(c.abbrevs)), "a record uses an abbreviation that is not defined")
@@ -181,6 +180,14 @@ func (s *stream) enter(block span) cursor {
 	return c
 }
 
+// reenter moves a cursor to the start of another block, and keeps its memory.
+func (s *stream) reenter(c *cursor, block span) *cursor {
+	ops := c.ops
+	*c = s.enter(block)
+	c.ops = ops
+	return c
+}
+
 // readInfo reads the block-information block, whose abbreviations are for other blocks.
 func (s *stream) readInfo(block span) {
 	const setBlockCode = 1
@@ -234,6 +241,14 @@ func (c *cursor) readAbbrev() abbrev {
 		}
 	}
 	return fields
+}
+
+func (c *cursor) readPlain() {
+	var head [2]uint64 // the code, and the number of operands
+	c.vbrs(head[:], usualWidth)
+	c.need(head[1], usualWidth)
+	c.code, c.ops, c.blob = head[0], slices.Grow(c.ops[:0], int(head[1]))[:head[1]], nil
+	c.vbrs(c.ops, usualWidth)
 }
 
 func (c *cursor) readAbbreviated(fields abbrev) {
@@ -295,14 +310,18 @@ func (c *cursor) scalar(f field) uint64 {
 }
 
 // archive keeps records that are decoded later than they are read.
-type archive struct{ free []uint64 }
+type archive struct {
+	free []uint64
+	size int // of the latest array, which doubles since most functions need little
+}
 
 // keep returns a copy of rec that the next record does not overwrite.
 func (a *archive) keep(rec *record) record {
-	const chunk = 512
+	const least, most = 16, 512
 	n := len(rec.ops)
 	if n > len(a.free) {
-		a.free = make([]uint64, max(n, chunk))
+		a.size = min(max(2*a.size, least), most)
+		a.free = make([]uint64, max(n, a.size))
 	}
 	kept := record{code: rec.code, ops: a.free[:n:n]}
 	copy(kept.ops, rec.ops)
