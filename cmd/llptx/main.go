@@ -7,10 +7,9 @@ import (
 	"os"
 
 	"github.com/llptx/llptx/internal/cli"
-	"github.com/llptx/llptx/internal/startup"
+	_ "github.com/llptx/llptx/internal/startup/stack" // grows the stack
 )
 
 func main() {
-	startup.GrowStack()
 	os.Exit(cli.Main(os.Args))
 }

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"syscall"
 	"unsafe"
+
+	"github.com/llptx/llptx/internal/startup/stack"
 )
 
 const (
@@ -21,7 +23,7 @@ const (
 func useHugePages() {
 	start := skipToHugePage()
 	run, _ := iter.Pull(func(func(struct{}) bool) { // unlike a go statement, this wakes no thread
-		growStack[[advisedHeap * 3 / 4]byte](nil) // the size is rounded up
+		stack.Reserve[[advisedHeap * 3 / 4]byte]() // the size is rounded up
 	})
 	run()
 	_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, start, advisedHeap+hugePage, syscall.MADV_HUGEPAGE)

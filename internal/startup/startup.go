@@ -8,13 +8,6 @@ import (
 	"runtime/debug"
 )
 
-// GrowStack should be the first thing that main does.
-func GrowStack() { growStack[usualStack](nil) }
-
-// usualStack is what most compiles need. Growing to it at once is cheaper than by steps,
-// since moving a frame reads its function's tables, which takes a page fault or two.
-type usualStack [48 << 10]byte
-
 // The sizes of heap from which it is worth preparing, and from which it repays huge pages,
 // which take milliseconds each if a virtual machine's host has taken them back.
 const (
@@ -50,15 +43,3 @@ func delayFirstCollection() {
 func afterCollection(do func()) {
 	runtime.AddCleanup(new([math.MaxUint8]byte), func(do func()) { do() }, do)
 }
-
-// growStack makes room for a T on the goroutine's stack, and touches none of it.
-//
-//go:noinline
-func growStack[T any](never *T) {
-	if never != nil {
-		take(*never)
-	}
-}
-
-//go:noinline
-func take[T any](T) {}
