@@ -23,7 +23,7 @@ func floatRemainder(b *lower.Builder, v ir.Value) ir.Value {
 		rest, exponent := ft.unpack(b, mx)
 		divisor, least := ft.unpack(b, my)
 		var reduced ir.Value
-		b.Loop(func() ir.Value {
+		b.RolledLoop(func() ir.Value {
 			reduced = b.Apply(ir.UMin, rest, b.Sub(rest, divisor)) // the difference wraps if it is negative
 			rest, exponent = b.Shift(ir.Shl, reduced, 1), b.BinaryInt(ir.Add, exponent, -1)
 			return b.Compare(ir.SGE, exponent, least)
@@ -47,12 +47,21 @@ func isInfinite(b *lower.Builder, x ir.Value) ir.Value {
 	return b.Compare(ir.FloatOEQ, b.Apply(ir.FAbs, x), floatLike(b, x, math.Inf(1)))
 }
 
+// unfused returns x plus or minus y, for a formula that needs x as it was rounded. Where
+// everything fuses, that takes an fma: no product can be fused into one.
+func unfused(b *lower.Builder, op ir.Op, x, y ir.Value) ir.Value {
+	if !b.FMA {
+		return b.Binary(op, x, y)
+	}
+	return b.Apply(ir.FMA, y, floatLike(b, y, lower.Pick(op == ir.FAdd, 1.0, -1.0)), x)
+}
+
 // roundAway adds the number just below one half, and truncates. The sum reaches the next integer
 // only from a tie or above, where it is rounded up.
 func roundAway(b *lower.Builder, v ir.Value) ir.Value {
 	x, ft := promote(b, b.F.Arg(v, 0))
 	nearlyHalf := b.F.FromBits(ft.t, ir.EncodeFloat(ft.t, 0.5)-1)
-	sum := b.Binary(ir.FAdd, x, b.Apply(ir.CopySign, nearlyHalf, x))
+	sum := unfused(b, ir.FAdd, x, b.Apply(ir.CopySign, nearlyHalf, x))
 	return resizeFloat(b, b.Apply(ir.FTrunc, sum), b.F.Type(v))
 }
 
@@ -110,7 +119,7 @@ func splitExponent(b *lower.Builder, v ir.Value) ir.Value {
 func splitFraction(b *lower.Builder, v ir.Value) ir.Value {
 	x := b.F.Arg(v, 0)
 	whole := b.Apply(ir.FTrunc, x)
-	fraction := b.Select(isInfinite(b, x), floatLike(b, x, 0), b.Binary(ir.FSub, x, whole))
+	fraction := b.Select(isInfinite(b, x), floatLike(b, x, 0), unfused(b, ir.FSub, x, whole))
 	return b.Pair(b.Apply(ir.CopySign, fraction, x), whole)
 }
 

@@ -117,17 +117,17 @@ func (t *transfer) forwards(length ir.Value, unit int64) {
 	if size, known := t.F.IntValue(length); known {
 		round := min(unit*loopAccesses, batchBytes)
 		whole := t.Like(length, size&-round)
-		t.loop(zero, whole, t.Like(length, round), round, unit, rolled)
+		t.loop(zero, whole, t.Like(length, round), round, unit, t.RolledLoop)
 		t.straight(whole, size&(round-1), unit, batchBytes)
 		return
 	}
 	if t.divisor(length, unit) == unit {
-		t.loop(zero, length, t.Like(length, unit), unit, unit, !rolled)
+		t.loop(zero, length, t.Like(length, unit), unit, unit, t.Loop)
 		return
 	}
 	whole := t.BinaryInt(ir.And, length, -unit)
-	t.loop(zero, whole, t.Like(length, unit), unit, unit, !rolled)
-	t.loop(whole, length, t.Like(length, 1), 1, 1, rolled)
+	t.loop(zero, whole, t.Like(length, unit), unit, unit, t.Loop)
+	t.loop(whole, length, t.Like(length, 1), 1, 1, t.RolledLoop)
 }
 
 // eitherWay moves a whole number of units, from the end if the destination is the higher.
@@ -138,14 +138,12 @@ func (t *transfer) eitherWay(length ir.Value, unit int64) {
 	}
 	backwards, back := t.Freeze(t.Compare(ir.UGT, to, from)), t.Like(length, -unit)
 	start := t.Select(backwards, t.Add(length, back), t.Like(length, 0))
-	t.loop(start, t.Select(backwards, back, length), t.Select(backwards, back, t.Like(length, unit)), unit, unit, !rolled)
+	t.loop(start, t.Select(backwards, back, length), t.Select(backwards, back, t.Like(length, unit)), unit, unit, t.Loop)
 }
 
-// rolled marks a loop that is short or already unrolled, and that ptxas would unroll many times more.
-const rolled = true
-
-// loop transfers size bytes at each offset from start up to, but not at, end.
-func (t *transfer) loop(start, end, step ir.Value, size, unit int64, keepRolled bool) {
+// loop transfers size bytes at each offset from start up to, but not at, end. It is made by
+// repeat, which is Loop or RolledLoop.
+func (t *transfer) loop(start, end, step ir.Value, size, unit int64, repeat func(func() ir.Value, ...*ir.Value)) {
 	f := t.F
 	if t.from == ir.NoValue {
 		t.fill(unit) // once, outside the loop
@@ -156,14 +154,11 @@ func (t *transfer) loop(start, end, step ir.Value, size, unit int64, keepRolled 
 	}
 	t.If(runs, ir.NoValue, func() ir.Value {
 		offset := start
-		latch := t.Loop(func() ir.Value {
+		repeat(func() ir.Value {
 			t.straight(offset, size, unit, size)
 			offset = t.Add(offset, step)
 			return t.Compare(ir.NE, offset, end)
 		}, &offset)
-		if keepRolled {
-			f.Attach(latch, ir.AttachLoop, f.WithoutUnrolling(ir.NoMD))
-		}
 		return ir.NoValue
 	})
 }

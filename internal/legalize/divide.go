@@ -88,7 +88,7 @@ func longDivision(b *lower.Builder, v ir.Value) ir.Value {
 	if !isRemainder(op) {
 		vars = append(vars, &quotient)
 	}
-	b.Loop(func() ir.Value {
+	b.RolledLoop(func() ir.Value {
 		fits := b.Compare(ir.UGE, rest, divisor)
 		rest = b.Select(fits, b.Sub(rest, divisor), rest)
 		if !isRemainder(op) {

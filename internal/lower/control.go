@@ -71,8 +71,17 @@ func (b *Builder) Bypass(v, condition ir.Value, instead func() ir.Value) ir.Valu
 
 // Loop runs the code that body writes at least once, and again while the condition that it
 // returns holds. Each of vars holds its first value on entry. The body reads and assigns
-// them like variables, and afterwards they hold their last values. Loop returns the branch back.
-func (b *Builder) Loop(body func() (again ir.Value), vars ...*ir.Value) (latch ir.Value) {
+// them like variables, and afterwards they hold their last values.
+func (b *Builder) Loop(body func() (again ir.Value), vars ...*ir.Value) { b.loop(body, vars) }
+
+// RolledLoop is [Builder.Loop] for a loop that is short, rarely long or already unrolled, and
+// that ptxas would unroll many times.
+func (b *Builder) RolledLoop(body func() (again ir.Value), vars ...*ir.Value) {
+	b.F.Attach(b.loop(body, vars), ir.AttachLoop, b.F.WithoutUnrolling(ir.NoMD))
+}
+
+// loop returns the branch back.
+func (b *Builder) loop(body func() (again ir.Value), vars []*ir.Value) (latch ir.Value) {
 	f, resume := b.F, b.at
 	head, exit := b.split()
 	header := f.NewBlockAfter(head)
