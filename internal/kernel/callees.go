@@ -33,6 +33,7 @@ func (cs *callees) onlyReads(root parameter) bool {
 		return verdict
 	}
 	reached, seen := []parameter{root}, map[parameter]bool{root: true}
+	handedBy := []int{-1} // places in reached
 	for i := 0; i < len(reached); i++ {
 		f := reached[i].function.Body
 		cs.trace(f, f.Param(reached[i].index))
@@ -43,11 +44,13 @@ func (cs *callees) onlyReads(root parameter) bool {
 			next := parameter{f.CalledFunction(u.user), u.operand}
 			verdict, known := cs.verdicts[next]
 			if u.role != delegates || known && !verdict {
-				cs.verdicts[root], cs.verdicts[reached[i]] = false, false
+				for ; i >= 0; i = handedBy[i] {
+					cs.verdicts[reached[i]] = false
+				}
 				return false
 			}
 			if !known && !seen[next] {
-				seen[next], reached = true, append(reached, next)
+				seen[next], reached, handedBy = true, append(reached, next), append(handedBy, i)
 			}
 		}
 	}
@@ -113,26 +116,4 @@ func (cs *callees) redirect(f *ir.Func, u use, align ir.Align) {
 	in := f.Edit(u.user)
 	in.Attrs, in.Flags = withoutCopy(in.Attrs), in.Flags&^ir.Tail
 	f.SetArg(u.user, len(f.Args(u.user))-1, cs.byRef[p].Addr())
-}
-
-// copyFunction adds an internal function with the body, attributes and convention of g.
-func copyFunction(cloner *ir.Cloner, g *ir.Global, name string) *ir.Global {
-	twin := g.Module().NewGlobal(ir.Function, name, g.ValueType, g.Space())
-	twin.Linkage, twin.Attrs, twin.Conv, twin.Pos, twin.Attached = ir.Internal, g.Attrs, g.Conv, g.Pos, g.Attached
-	cloner.CloneBody(twin, g.Body)
-	return twin
-}
-
-// byValue returns the type and alignment of a byval parameter.
-func byValue(g *ir.Global, i int) (ir.Type, ir.Align) {
-	m, attrs := g.Module(), g.AttrsAt(ir.ParamSlot(i))
-	byval, _ := m.FindAttr(attrs, ir.AttrByVal)
-	if stack, ok := m.FindAttr(attrs, ir.AttrAlignStack); ok {
-		return byval.Type, stack.Align()
-	}
-	align := m.AlignOf(byval.Type)
-	if stated, ok := m.FindAttr(attrs, ir.AttrAlign); ok {
-		align = max(align, stated.Align())
-	}
-	return byval.Type, align
 }

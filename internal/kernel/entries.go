@@ -83,3 +83,11 @@ func replaceAliases(m *ir.Module, cloner *ir.Cloner) {
 		m.RemoveGlobals(func(g *ir.Global) bool { return replaced[g] })
 	}
 }
+
+// copyFunction adds an internal function with the body, attributes and convention of g.
+func copyFunction(cloner *ir.Cloner, g *ir.Global, name string) *ir.Global {
+	twin := g.Module().NewGlobal(ir.Function, name, g.ValueType, g.Space())
+	twin.Linkage, twin.Attrs, twin.Conv, twin.Pos, twin.Attached = ir.Internal, g.Attrs, g.Conv, g.Pos, g.Attached
+	cloner.CloneBody(twin, g.Body)
+	return twin
+}

@@ -94,10 +94,3 @@ func (l *lowerer) rebase(b *ir.Builder, ptr, slot ir.Value, start int64) ir.Valu
 	}
 	return b.GEP(0, ir.I8, slot, f.Int(ir.I64, offset))
 }
-
-// copyToStack returns a new slot of type t that holds some bytes of an object.
-func copyToStack(b *ir.Builder, o object, bytes span, t ir.Type) ir.Value {
-	slot := b.Alloca(t, o.align)
-	b.Transfer(ir.MemCpy, 0, slot, b.Offset(o.source, bytes.lo), bytes.size(), o.align, o.sourceAlign.At(bytes.lo))
-	return slot
-}

@@ -40,7 +40,7 @@ const (
 	firstSpace // plus the number of the space
 )
 
-func in(space ir.AddrSpace) whereabouts { return firstSpace + whereabouts(space) }
+func inSpace(space ir.AddrSpace) whereabouts { return firstSpace + whereabouts(space) }
 
 func (w whereabouts) known() bool { return w > firstSpace }
 
@@ -48,7 +48,7 @@ func (w whereabouts) space() ir.AddrSpace { return ir.AddrSpace(w - firstSpace) 
 
 func (w whereabouts) meet(other whereabouts) whereabouts {
 	low, high := min(w, other), max(w, other)
-	if low == high || low == unreached || low == null && high == in(nvvm.Global) {
+	if low == high || low == unreached || low == null && high == inSpace(nvvm.Global) {
 		return high
 	}
 	return unknown
@@ -120,7 +120,7 @@ func (n *inference) solve() {
 	for i := range f.NumParams() {
 		n.where[f.Param(i)] = unknown
 		if f.Type(f.Param(i)) == ir.Ptr && n.fromHost(f.Param(i)) {
-			n.where[f.Param(i)] = in(nvvm.Global)
+			n.where[f.Param(i)] = inSpace(nvvm.Global)
 		}
 	}
 	n.pointers = n.pointers[:0]
@@ -154,12 +154,12 @@ func (n *inference) evaluate(v ir.Value) (w whereabouts) {
 		return w
 	case op == ir.AddrSpaceCast:
 		if space := f.Space(f.Type(f.Arg(v, 0))); nvvm.StateSpace(space) != "" && (n.scope == everywhere || space == nvvm.Param) {
-			return in(space)
+			return inSpace(space)
 		}
 	case op == ir.Alloca && n.scope == everywhere:
-		return in(nvvm.Local)
+		return inSpace(nvvm.Local)
 	case op == ir.Load && n.fromHost(v), op == ir.IntToPtr && f.Type(f.Arg(v, 0)) == ir.I64 && n.fromHost(f.Arg(v, 0)):
-		return in(nvvm.Global)
+		return inSpace(nvvm.Global)
 	}
 	return unknown
 }

@@ -18,7 +18,7 @@ type Requirement struct {
 }
 
 // TargetSet is a set of architecture-specific and family-specific targets.
-type TargetSet uint16
+type TargetSet uint32
 
 // The members of a TargetSet. An f constant includes the a target of the same
 // GPU, which has every feature of its family.
@@ -38,7 +38,7 @@ const (
 	SM120f = SM120a | SM120a<<familyShift
 	SM121f = SM121a | SM121a<<familyShift
 
-	familyShift = 8
+	familyShift = 16
 )
 
 // specificSMs lists the GPUs in the order of their bits in a TargetSet.

@@ -141,24 +141,23 @@ func ParseCPU(name string) (Target, error) {
 	return t, nil
 }
 
-// lastMinor holds the last minor version of each major version of PTX, from firstMajor on.
-var lastMinor = [...]Version{2, 3, 0, 5, 8, 8, 0}
+// LatestPTX is the newest version of PTX that can be written.
+const LatestPTX Version = 90
 
-const (
-	firstMajor = 3
-	// LatestPTX is the newest version of PTX that can be written.
-	LatestPTX Version = 90
-)
+const firstMajor = 3
+
+// lastMinor holds the last minor version of each major version of PTX.
+var lastMinor = [...]Version{firstMajor: 2, 4: 3, 5: 0, 6: 5, 7: 8, 8: 8, LatestPTX / 10: LatestPTX % 10}
 
 // ParsePTX reads a version of PTX, spelled "8.0", "80", "ptx80" or "+ptx80".
 func ParsePTX(text string) (Version, error) {
 	digits := strings.TrimPrefix(strings.TrimPrefix(text, "+"), "ptx")
-	if len(digits) == 3 && digits[1] == '.' {
-		digits = digits[:1] + digits[2:]
+	if major, minor, _ := strings.Cut(digits, "."); len(minor) == 1 {
+		digits = major + minor
 	}
 	n, err := strconv.ParseUint(digits, 10, 8)
 	v := Version(n)
-	if err != nil || v < 10*firstMajor || v > LatestPTX || v%10 > lastMinor[v/10-firstMajor] {
+	if err != nil || v < 10*firstMajor || v > LatestPTX || v%10 > lastMinor[v/10] {
 		return 0, fmt.Errorf("unknown PTX version %q: want a released version up to %v, such as 8.0", text, LatestPTX)
 	}
 	return v, nil

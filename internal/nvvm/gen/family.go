@@ -63,39 +63,6 @@ type When struct {
 	Needs nvvm.Requirement
 }
 
-// Short names for the common combinations of effects.
-const (
-	pure         = nvvm.Speculatable
-	costly       = nvvm.Effects(0) // as pure, but too slow to run where it is not needed
-	argMemory    = nvvm.ReadsArgs | nvvm.WritesArgs
-	fence        = nvvm.ReadsMemory | nvvm.WritesMemory | nvvm.HiddenState
-	synchronises = fence | nvvm.Convergent
-	warpWide     = nvvm.HiddenState | nvvm.Convergent
-)
-
-// The GPUs that have the features of Blackwell's two lines, and of Hopper too.
-const (
-	dataCentre      = nvvm.SM100f | nvvm.SM101f | nvvm.SM103f | nvvm.SM110f
-	dataCentreExact = nvvm.SM100a | nvvm.SM101a | nvvm.SM103a | nvvm.SM110a
-	workstation     = nvvm.SM120f | nvvm.SM121f
-	blackwell       = dataCentre | workstation
-	hopperOnward    = nvvm.SM90a | blackwell
-)
-
-func since(sm nvvm.SM, ptx nvvm.Version) nvvm.Requirement { return nvvm.Requirement{SM: sm, PTX: ptx} }
-
-func only(targets nvvm.TargetSet, ptx nvvm.Version) nvvm.Requirement {
-	return nvvm.Requirement{Only: targets, PTX: ptx}
-}
-
-// needing gives the families a requirement that they share.
-func needing(needs nvvm.Requirement, families ...Family) []Family {
-	for i := range families {
-		families[i].Needs = needs
-	}
-	return families
-}
-
 var choicePattern = regexp.MustCompile(`\{(\w+)(\?|:[^{}]*)?\}`)
 
 // parseChoice splits a match of choicePattern; a bare reference has no alternatives.

@@ -139,7 +139,7 @@ func (w *tableWriter) argOf(op operand) string {
 
 func requirementLiteral(r nvvm.Requirement) string {
 	return structLiteral("Requirement",
-		field("SM", uint8(r.SM)), field("PTX", uint8(r.PTX)), field("Only", uint16(r.Only)), field("PreVolta", r.PreVolta))
+		field("SM", uint8(r.SM)), field("PTX", uint8(r.PTX)), field("Only", uint32(r.Only)), field("PreVolta", r.PreVolta))
 }
 
 // structLiteral joins the fields that are not empty.
