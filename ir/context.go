@@ -11,7 +11,8 @@ type Context struct {
 	attrLists interner[[]AttrSet]
 	metadata  interner[mdNode]
 
-	exprOps atomic.Uint64 // an OpSet
+	pointers [8]atomic.Uint32 // the Type for each of the usual spaces, which then needs no lock
+	exprOps  atomic.Uint64    // an OpSet
 
 	attachKinds vocabulary
 	syncScopes  vocabulary

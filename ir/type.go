@@ -149,7 +149,14 @@ func (c *Context) PtrType(space AddrSpace) Type {
 	if space == 0 {
 		return Ptr
 	}
-	return c.internType(typeInfo{kind: PtrKind, space: space}, nil)
+	if int(space) >= len(c.pointers) {
+		return c.internType(typeInfo{kind: PtrKind, space: space}, nil)
+	}
+	known := &c.pointers[space]
+	if Type(known.Load()) == NoType {
+		known.Store(uint32(c.internType(typeInfo{kind: PtrKind, space: space}, nil)))
+	}
+	return Type(known.Load())
 }
 
 // VectorType returns <n x elem>.

@@ -10,7 +10,6 @@ import (
 
 // caches spares a parser the context's locks, and the parsing of text that it has seen before.
 type caches struct {
-	pointers    [8]ir.Type
 	attachKinds [cacheSize / 4]spelledKind
 	attachedTo  [cacheSize]ir.Value // instructions whose attachments may come again
 	spellings   [cacheSize][2]spelling
@@ -71,16 +70,6 @@ func (p *parser) bracketedType() ir.Type {
 		ways[0], ways[1] = spelling{text, t}, ways[0]
 	}
 	return t
-}
-
-func (p *parser) pointerType(space ir.AddrSpace) ir.Type {
-	if int(space) >= len(p.pointers) {
-		return p.c.PtrType(space)
-	}
-	if p.pointers[space] == ir.NoType {
-		p.pointers[space] = p.c.PtrType(space)
-	}
-	return p.pointers[space]
 }
 
 func (p *parser) isFuncType(t, result ir.Type, params []ir.Type, variadic bool) bool {

@@ -32,7 +32,7 @@ func (p *parser) call(in *ir.Inst, word string) bool {
 	p.pointee = ir.NoType
 	p.sets = append(p.sets[:0], 0, p.paramAttrs())
 	space, _ := p.addrSpace()
-	pointer := p.pointerType(space)
+	pointer := p.c.PtrType(space)
 	if in.Type = p.typ(); p.c.Kind(in.Type) == ir.FuncKind {
 		in.Elem, in.Type = in.Type, p.c.Result(in.Type)
 	}

@@ -81,7 +81,7 @@ func (p *parser) define(h *header) *ir.Global {
 			p.redefined(h.at)
 		}
 		if g.Space() != h.space {
-			p.mismatch(use, p.pointerType(h.space), p.pointerType(g.Space()))
+			p.mismatch(use, p.c.PtrType(h.space), p.c.PtrType(g.Space()))
 		}
 		delete(p.top.forwardUses, g)
 		g.Kind, g.ValueType = h.kind, h.valueType
@@ -115,7 +115,7 @@ func (p *parser) globalAddr(t ir.Type) ir.Value {
 }
 
 func (p *parser) addrOf(at int, g *ir.Global, t ir.Type) ir.Value {
-	if has := p.pointerType(g.Space()); has != t {
+	if has := p.c.PtrType(g.Space()); has != t {
 		p.mismatch(at, has, t)
 	}
 	return g.Addr()

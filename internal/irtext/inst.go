@@ -137,7 +137,7 @@ func (p *parser) alloca(in *ir.Inst) {
 		if p.eatWord("align") {
 			in.Align = p.alignment()
 		} else if space, ok := p.addrSpace(); ok {
-			in.Type = p.pointerType(space)
+			in.Type = p.c.PtrType(space)
 		} else if len(p.args) == 0 {
 			p.typedOperand()
 		} else {

@@ -69,7 +69,7 @@ func (p *parser) skipType() (pointer ir.Type) {
 	for {
 		switch space, spaced := p.addrSpace(); {
 		case p.eat('*') || spaced:
-			pointer = p.pointerType(space)
+			pointer = p.c.PtrType(space)
 		case p.peek() == '(':
 			p.skipBrackets()
 			pointer = ir.NoType
@@ -166,7 +166,7 @@ func (p *parser) commonType() (t ir.Type, length int) {
 		}
 		x = p.eightAt(p.at + 8)
 		if space := byte(x>>48) - '0'; space < 10 && x&^(0xff<<48) == load64("space(\x00)") {
-			return p.pointerType(ir.AddrSpace(space)), len("ptr addrspace(0)")
+			return p.c.PtrType(ir.AddrSpace(space)), len("ptr addrspace(0)")
 		}
 	case 'i' | '1'<<8 | ' '<<16:
 		return ir.I1, len("i1")
@@ -205,7 +205,7 @@ func (p *parser) baseType() ir.Type {
 	switch p.word() {
 	case "ptr":
 		if space, ok := p.addrSpace(); ok {
-			return p.pointerType(space)
+			return p.c.PtrType(space)
 		}
 		return ir.Ptr
 	case "float":
@@ -251,7 +251,7 @@ func (p *parser) typeSuffixes(t ir.Type) ir.Type {
 			return t
 		}
 		p.expect('*')
-		p.pointee, t = t, p.pointerType(space)
+		p.pointee, t = t, p.c.PtrType(space)
 	}
 }
 
