@@ -8,6 +8,9 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
+// stackAlign is the alignment of the stack on entry to a function.
+const stackAlign = 8
+
 // phase says that the address at an offset from a root has an alignment.
 type phase struct {
 	offset int64
@@ -70,7 +73,7 @@ func (vz *vectorizer) computed(root analysis.Root) phase {
 	known := &vz.aliases.Values
 	p := phase{align: known.Align(base)}
 	if vz.f.Op(base) == ir.Alloca {
-		p.align = max(p.align, affordable(analysis.Extent(vz.f, base)))
+		p.align = max(p.align, vz.affordable(base))
 	}
 	if a := vz.assumed.Get(vz.aliases.Address(base).Root); a.align > p.align && vz.c.Dominators(vz.f).Dominates(a.block, vz.block) {
 		p = a.phase
@@ -109,12 +112,14 @@ func (vz *vectorizer) assume(call ir.Value) {
 	}
 }
 
-// affordable returns the alignment that a local of some size may have without wasting much of the frame.
-func affordable(size int64) ir.Align {
-	if size >= 4*widest {
-		return ir.AlignTo(widest)
+// affordable returns the alignment that a local may have without making the frame larger. It
+// must divide the size, and ptxas has to realign the stack of a called function for more than 8.
+func (vz *vectorizer) affordable(local ir.Value) ir.Align {
+	limit := int64(stackAlign)
+	if vz.f.Owner.IsKernel() {
+		limit = widest
 	}
-	return ir.AlignTo(size | widest)
+	return ir.AlignTo(analysis.Extent(vz.f, local) | limit)
 }
 
 // attain raises the alignment of the alloca, if any, on which that of a root was promised.
