@@ -1,19 +1,15 @@
 package difftest
 
 import (
-	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/llptx/llptx/diag"
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/irtext"
-	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/internal/opt/simplify"
-	"github.com/llptx/llptx/internal/par"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/ir"
 )
@@ -32,17 +28,29 @@ func TestRulesRefineExpressions(t *testing.T) {
 
 // Rules that join constants go wrong for few inputs, so a chain of them is tried on all.
 func TestRulesRefineChains(t *testing.T) {
-	refine(t, chainsPerProgram, (*expression).chain, func(*expression) (all [][3]int64) {
-		for x := range int64(256) {
-			all = append(all, [3]int64{x - 128})
+	refine(t, chainsPerProgram, (*expression).chain, func(*expression) [][3]int64 { return everyByte() })
+}
+
+func everyByte() (all [][3]int64) {
+	for x := range int64(256) {
+		all = append(all, [3]int64{x - 128})
+	}
+	return all
+}
+
+// callsOn returns the calls of f, with some inputs, that end in time and whose behaviour is defined.
+func callsOn(f *ir.Func, inputs [][3]int64, blocks int) (calls []call) {
+	for _, in := range inputs {
+		if want, err := interpret(f, in, false, blocks); err == nil {
+			calls = append(calls, call{inputs: in, want: want})
 		}
-		return all
-	})
+	}
+	return calls
 }
 
 // refine checks that simplifying random functions keeps their results, unless those are poison.
 func refine(t *testing.T, perProgram uint64, build func(*expression) *ir.Func, inputs func(*expression) [][3]int64) {
-	run := &pass.Run{Config: &nvvm.Config{OptLevel: 3}, Diags: new(diag.List), Pool: par.NewPool(context.Background(), 1)}
+	run := newRun()
 	for seed := *first; seed < *first+*programs*perProgram; seed++ {
 		p, simplified := []pass.Pass{simplify.Pass, simplify.Narrow}[seed%2], build(newExpression(seed))
 		if run.Worker(0).Apply(simplified, p) == pass.Nothing {
@@ -50,13 +58,7 @@ func refine(t *testing.T, perProgram uint64, build func(*expression) *ir.Func, i
 		}
 		e := newExpression(seed)
 		f := build(e)
-		var calls []call
-		for _, in := range inputs(e) {
-			if want, err := interpret(f, in, false, maxBlocks); err == nil {
-				calls = append(calls, call{inputs: in, want: want})
-			}
-		}
-		if problem := check(run, f, p, calls); problem != "" {
+		if problem := check(run, f, p, callsOn(f, inputs(e), maxBlocks)); problem != "" {
 			t.Fatalf("seed %d: %s\nbefore:\n%s\nafter:\n%s", seed, problem, irtext.PrintFunc(build(newExpression(seed))), irtext.PrintFunc(simplified))
 		}
 	}
@@ -73,7 +75,7 @@ type expression struct {
 }
 
 var operations = strings.Fields(`add add sub sub mul udiv sdiv urem srem shl shl lshr ashr and and or or xor xor
-	icmp icmp icmp select select select cast cast cast not neg call overflow`)
+	icmp icmp icmp select select select cast cast cast not neg call overflow halves`)
 
 func newExpression(seed uint64) *expression {
 	e := &expression{Rand: rand.New(rand.NewPCG(seed, 2))}
@@ -206,6 +208,8 @@ func (e *expression) compute(op string, t ir.Type, depth int) ir.Value {
 		id := ir.SAddOverflow + ir.Intrinsic(e.IntN(int(ir.UMulOverflow-ir.SAddOverflow+1)))
 		pair := e.Intrinsic(id, f.StructType(t, ir.I1), e.operand(t, depth), e.second(t, depth))
 		return e.Binary(ir.Add, e.Extract(pair, 0), e.Cast(ir.ZExt, e.Extract(pair, 1), t))
+	case "halves":
+		return e.halves(t, depth)
 	case "not":
 		return e.Not(e.operand(t, depth))
 	case "neg":
@@ -219,6 +223,16 @@ func (e *expression) compute(op string, t ir.Type, depth int) ir.Value {
 		}
 	}
 	panic(fmt.Sprint("no operation is named ", op))
+}
+
+// halves joins a left and a right shift whose amounts may make up the width.
+func (e *expression) halves(t ir.Type, depth int) ir.Value {
+	x, width := e.operand(t, depth), int64(e.F.Bits(t))
+	first := choose(e, e.F.Int(t, e.Int64N(width)), e.operand(t, 0), e.BinaryInt(ir.And, e.operand(t, 0), width-1))
+	second := e.Binary(ir.Sub, e.F.Int(t, choose(e, width, width, 0, width-1)), first)
+	amounts, i := []ir.Value{first, choose(e, second, e.BinaryInt(ir.And, second, width-1))}, e.IntN(2)
+	left, right := e.Binary(ir.Shl, x, amounts[i]), e.Binary(ir.LShr, choose(e, x, e.operand(t, 0)), amounts[1-i])
+	return e.Binary(choose(e, ir.Or, ir.Add, ir.Xor), left, right)
 }
 
 func (e *expression) intrinsic(t ir.Type, depth int) ir.Value {

@@ -48,7 +48,7 @@ type call struct {
 }
 
 func TestPassesKeepBehaviour(t *testing.T) {
-	run := &pass.Run{Config: &nvvm.Config{OptLevel: 3}, Diags: new(diag.List), Pool: par.NewPool(context.Background(), 1)}
+	run := newRun()
 	defined := uint64(0)
 	for seed := *first; seed < *first+*programs; seed++ {
 		passes, unknown := pipeline.Named(strings.Fields(orders[seed%uint64(len(orders))]))
@@ -69,6 +69,10 @@ func TestPassesKeepBehaviour(t *testing.T) {
 	if *programs > 100 && defined < *programs*callsEach/4 {
 		t.Errorf("only %d calls had defined behaviour", defined)
 	}
+}
+
+func newRun() *pass.Run {
+	return &pass.Run{Config: &nvvm.Config{OptLevel: 3}, Diags: new(diag.List), Pool: par.NewPool(context.Background(), 1)}
 }
 
 func parse(t *testing.T, text string) *ir.Func {

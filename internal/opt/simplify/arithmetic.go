@@ -137,6 +137,8 @@ func (s *simplifier) addTo(e, a, b term, width int) ir.Value {
 		return s.binary(ir.Sub, e.flags&a.flags&nsw, b.v, a.y)
 	case a.op == ir.Sub && b.op == ir.Sub && a.y == b.x:
 		return s.binary(ir.Sub, 0, a.x, b.y)
+	case a.op == ir.Shl && b.op == ir.LShr:
+		return s.joinFunnel(ir.Add, a, b, width)
 	case a.is(ir.Add) && s.once(a.v) && !b.v.IsConst():
 		return s.constantLast(e, a, a.x, b.v, a.c, width)
 	case a.op == ir.Mul || a.op == ir.Shl:

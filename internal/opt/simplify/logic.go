@@ -91,8 +91,8 @@ func (s *simplifier) logicOf(e, a, b term, width int) ir.Value {
 	case a.op != ir.Xor && e.op != ir.Xor:
 		return b.v
 	}
-	if e.op == ir.Or || e.op == ir.Xor && a.hasConst && b.hasConst {
-		return s.rotation(a, b, width)
+	if e.op != ir.And {
+		return s.joinFunnel(e.op, a, b, width)
 	}
 	return ir.NoValue
 }

@@ -46,6 +46,9 @@ func (s *simplifier) selection(v ir.Value) ir.Value {
 	if test.op == ir.FCmp && (f.Flags(v) | test.flags&ir.NoNaNs).Has(ir.NoNaNs|ir.NoSignedZeros) {
 		return s.floatExtreme(test, a, b, f.Flags(v))
 	}
+	if with := s.selectAddend(condition, a, b); with != ir.NoValue {
+		return with
+	}
 	return s.selectOperand(condition, a, b)
 }
 
@@ -279,4 +282,23 @@ func (s *simplifier) neverPoison(v ir.Value, depth int) bool {
 	}
 	return depth > 0 && in.Flags&ir.PoisonFlags == 0 && len(args) <= maxPhiInputs &&
 		!slices.ContainsFunc(args, func(arg ir.Value) bool { return !s.neverPoison(arg, depth-1) })
+}
+
+// selectAddend selects what is added to a 64-bit integer, so that an address can be taken
+// apart past it. Python's negative indices are of this form. ptxas predicates a narrower sum.
+//
+//	c ? x+y : x  ; becomes x + (c ? y : 0)
+func (s *simplifier) selectAddend(condition, a, b ir.Value) ir.Value {
+	f := s.f
+	if f.Type(a) != ir.I64 {
+		return ir.NoValue
+	}
+	arms := [...]ir.Value{a, b}
+	for i, arm := range arms {
+		if sum, x := s.term(arm), arms[1-i]; sum.op == ir.Add && sum.other(x) != ir.NoValue && s.once(arm) {
+			arms[i], arms[1-i] = sum.other(x), f.Zero(ir.I64)
+			return s.binary(ir.Add, sum.flags, x, s.build.Select(condition, arms[0], arms[1]))
+		}
+	}
+	return ir.NoValue
 }

@@ -88,34 +88,29 @@ func (s *simplifier) shiftRight(e, x term, width int) ir.Value {
 	return s.narrowOperand(e, all<<e.c&all, width)
 }
 
-// rotation turns (x << a) | (y >> b), where a and b make up the width, into a funnel shift.
-func (s *simplifier) rotation(left, right term, width int) ir.Value {
+// joinFunnel turns (x << a) | (y >> b), where a and b make up the width, into a funnel shift. The
+// two sides share no bit, so op may also add them, unless the amounts are masked and may both be zero.
+func (s *simplifier) joinFunnel(op ir.Op, left, right term, width int) ir.Value {
 	if left.op != ir.Shl || right.op != ir.LShr || width < registerBits || width&(width-1) != 0 || !s.once(left.v) || !s.once(right.v) {
 		return ir.NoValue
 	}
-	if left.hasConst && right.hasConst {
-		return s.funnelIf(left.c+right.c == int64(width) && left.x == right.x, ir.FShl, left.x, left.y)
+	mayMask := op == ir.Or && left.x == right.x
+	switch {
+	case left.hasConst && right.hasConst && left.c+right.c == int64(width), s.complementary(left.y, right.y, width, mayMask):
+		return s.intrinsic(ir.FShl, left.x, right.x, left.y)
+	case s.complementary(right.y, left.y, width, mayMask):
+		return s.intrinsic(ir.FShr, left.x, right.x, right.y)
 	}
-	if with := s.funnelIf(left.x == right.x && s.complementary(left.y, right.y, width), ir.FShl, left.x, left.y); with != ir.NoValue {
-		return with
-	}
-	return s.funnelIf(left.x == right.x && s.complementary(right.y, left.y, width), ir.FShr, left.x, right.y)
+	return ir.NoValue
 }
 
-func (s *simplifier) funnelIf(ok bool, id ir.Intrinsic, x, amount ir.Value) ir.Value {
-	if !ok {
-		return ir.NoValue
-	}
-	return s.intrinsic(id, x, x, amount)
-}
-
-// complementary reports whether b is width - a, or that modulo the width.
-func (s *simplifier) complementary(a, b ir.Value, width int) bool {
+// complementary reports whether b is width - a, or with mayMask, that modulo the width.
+func (s *simplifier) complementary(a, b ir.Value, width int, mayMask bool) bool {
 	e, mask := s.term(b), int64(width-1)
 	if e.op == ir.Sub {
 		return s.isInt(e.x, int64(width)) && e.y == a
 	}
-	if !e.is(ir.And) || e.c != mask {
+	if !mayMask || !e.is(ir.And) || e.c != mask {
 		return false
 	}
 	difference, masked := s.term(e.x), s.term(a)

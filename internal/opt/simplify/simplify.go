@@ -7,7 +7,7 @@
 //
 // The canonical forms are these. Constants are on the right. A constant is added, not
 // subtracted, and as late as possible. A power of two shifts. A comparison with a constant is
-// strict. Minima, maxima and rotations are intrinsics. A getelementptr has one index.
+// strict. Minima, maxima and funnel shifts are intrinsics. A getelementptr has one index.
 package simplify
 
 import (
