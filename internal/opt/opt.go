@@ -30,7 +30,7 @@ func Module(m *ir.Module, level int) []pass.Pass {
 		inline := ipo.Inline(ipo.Stages{Prepare: prepare, Optimise: reduceWith(state.Fold())})
 		passes = []pass.Pass{openmp.Regions, ipo.ConstantArgs(largeFunction), state.Survey(), inline}
 	}
-	return append(passes, ipo.Variables(stages), ipo.InlineRest(stages), ipo.Signatures(stages))
+	return append(passes, ipo.Variables(stages), ipo.InlineRest(stages), ipo.Signatures(stages), cfg.Tables)
 }
 
 // Late is the last of the optimiser, for a function that will not be inlined. It belongs

@@ -24,6 +24,7 @@ func named() []pass.Pass {
 	var runtimeState openmp.State
 	return []pass.Pass{
 		cfg.Simplify,
+		cfg.Tables,
 		ipo.ConstantArgs(0),
 		expand.Early,
 		expand.Pass,

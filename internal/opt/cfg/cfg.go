@@ -14,7 +14,9 @@ import (
 )
 
 // Simplify applies all the rewrites of this package until none is left, or its budget is spent.
-var Simplify = pass.Pass{Name: "simplify-cfg", Func: simplifyFlow}
+var Simplify = pass.Pass{Name: "simplify-cfg", Func: func(c *pass.Context, f *ir.Func) pass.Changed {
+	return simplifyFlow(c, f, nil)
+}}
 
 // maxRounds bounds the walks of the whole function. Another is needed only after cutting off a loop.
 const maxRounds = 4
@@ -27,6 +29,7 @@ type simplifier struct {
 	rewire.Editor
 	f      *ir.Func
 	folder fold.Folder
+	tables *tables // nil if no variables may be added
 
 	marks    []mark     // by block
 	queue    []ir.Block // a stack of blocks to visit
@@ -35,6 +38,7 @@ type simplifier struct {
 	picked   scratch.Set[ir.Block]
 	operands [3]ir.Value
 	tails    []ir.Value
+	entries  []int64
 	changed  pass.Changed
 	// cut says that an edge has gone, which may have left a cycle that nothing enters.
 	cut bool
@@ -53,13 +57,13 @@ const (
 	latch  // a back edge leaves from here
 )
 
-func simplifyFlow(c *pass.Context, f *ir.Func) pass.Changed {
+func simplifyFlow(c *pass.Context, f *ir.Func, tables *tables) pass.Changed {
 	if f.Entry() == f.LastBlock() {
 		return pass.Nothing
 	}
 	s := pass.Scratch[simplifier](c)
 	s.Reset(f)
-	s.f, s.folder, s.changed, s.searchedTailCalls = f, fold.For(f, c.Config), pass.Nothing, false
+	s.f, s.folder, s.tables, s.changed, s.searchedTailCalls = f, fold.For(f, c.Config), tables, pass.Nothing, false
 	for round := 0; ; round++ {
 		if pruned := s.prune(); round > 0 && !pruned || round == maxRounds {
 			break

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/opt/rewire"
 	"github.com/llptx/llptx/ir"
 )
@@ -16,8 +17,8 @@ func (s *simplifier) simplifySwitch(b ir.Block) bool {
 	return s.dropCases(b) || s.switchOnSelect(b) || s.switchToBranch(b) || s.switchToValues(b)
 }
 
-// dropCases removes the cases that go to the default or nowhere. In a small switch whose
-// default goes nowhere, the last case becomes the default.
+// dropCases removes the cases that go to the default or nowhere. If the default goes nowhere,
+// the last case takes its place in a switch that is small or only chooses values.
 func (s *simplifier) dropCases(b ir.Block) bool {
 	f := s.f
 	branch := f.Last(b)
@@ -35,7 +36,7 @@ func (s *simplifier) dropCases(b ir.Block) bool {
 	switch {
 	case last == 0:
 		s.jump(b, otherwise)
-	case s.neverRuns(otherwise) && last <= maxBranchCases:
+	case s.neverRuns(otherwise) && (last <= maxBranchCases || s.onlyJoin(b, 1) != ir.NoBlock):
 		s.revisit(otherwise)
 		f.SetTarget(branch, 0, f.Targets(branch)[last])
 		f.RemoveCase(branch, last)
@@ -82,50 +83,31 @@ func (s *simplifier) branchOn(b ir.Block, condition ir.Value, yes, no ir.Block) 
 	rewire.RemoveIfDead(f, tested)
 }
 
-// caseSpan returns the least case of a switch, and how far above it the greatest is.
-func caseSpan(f *ir.Func, branch ir.Value) (least int64, span uint64) {
+// caseRange returns the least case of a switch, and how many numbers there are from it to the
+// greatest. That size is 0 if it is huge, or more than the type of the condition holds.
+func caseRange(f *ir.Func, branch ir.Value) (least int64, size int) {
 	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
 	for _, c := range f.Args(branch)[1:] {
-		n, ok := f.IntValue(c)
-		if !ok {
-			return 0, math.MaxUint64
-		}
+		n, _ := f.IntValue(c)
 		least, greatest = min(least, n), max(greatest, n)
 	}
-	return least, uint64(greatest - least)
-}
-
-// caseRun returns the least case of a switch whose cases are consecutive numbers.
-func caseRun(f *ir.Func, branch ir.Value) (least int64, ok bool) {
-	least, span := caseSpan(f, branch)
-	cases, bits := len(f.Args(branch))-1, f.Bits(f.Type(f.Arg(branch, 0)))
-	return least, span == uint64(cases-1) && (bits >= 32 || cases < 1<<bits)
-}
-
-// inMask adds the test that the condition of a switch is one of its cases, if they are within
-// 32 of each other. Otherwise it returns NoValue.
-func inMask(build *ir.Builder, branch ir.Value) ir.Value {
-	f, mask := build.F, uint64(0)
-	least, span := caseSpan(f, branch)
-	if span >= 32 {
-		return ir.NoValue
+	width := f.Bits(f.Type(f.Arg(branch, 0)))
+	if width > 64 || uint64(greatest-least) >= analysis.LowBits(min(width, 30)) {
+		return 0, 0
 	}
+	return least, int(greatest-least) + 1
+}
+
+// inMask adds the test that the condition of a switch is one of its cases, given their range of up to 32.
+func inMask(build *ir.Builder, branch ir.Value, least int64, size int) ir.Value {
+	f, mask := build.F, uint64(0)
 	for _, c := range f.Args(branch)[1:] {
 		n, _ := f.IntValue(c)
 		mask |= 1 << (n - least)
 	}
 	index := build.BinaryInt(ir.Add, f.Arg(branch, 0), -least)
 	bit := build.Binary(ir.LShr, f.FromBits(ir.I32, mask), build.Resize(ir.ZExt, index, ir.I32))
-	return build.Select(build.CompareInt(ir.ULE, index, int64(span)), build.Cast(ir.Trunc, bit, ir.I1), ir.False)
-}
-
-// inRun adds the test that the condition of a switch is one of its consecutive cases.
-func inRun(build *ir.Builder, branch ir.Value, least int64) ir.Value {
-	args := build.F.Args(branch)
-	if len(args) == 2 {
-		return build.Compare(ir.EQ, args[0], args[1])
-	}
-	return build.CompareInt(ir.ULT, build.BinaryInt(ir.Add, args[0], -least), int64(len(args)-1))
+	return build.Select(build.CompareInt(ir.ULT, index, int64(size)), build.Cast(ir.Trunc, bit, ir.I1), ir.False)
 }
 
 // switchToBranch turns a switch whose cases all go to one place into a test of a range, of two
@@ -139,11 +121,16 @@ func (s *simplifier) switchToBranch(b ir.Block) bool {
 	}
 	build := f.Before(branch)
 	var test ir.Value
-	if least, ok := caseRun(f, branch); ok || len(args) == 2 {
-		test = inRun(&build, branch, least)
-	} else if len(args) == 3 {
+	switch least, size := caseRange(f, branch); {
+	case len(args) == 2:
+		test = build.Compare(ir.EQ, args[0], args[1])
+	case size == len(args)-1:
+		test = build.CompareInt(ir.ULT, build.BinaryInt(ir.Add, args[0], -least), int64(size))
+	case len(args) == 3:
 		test = build.Binary(ir.Or, build.Compare(ir.EQ, args[0], args[1]), build.Compare(ir.EQ, args[0], args[2]))
-	} else if test = inMask(&build, branch); test == ir.NoValue {
+	case 0 < size && size <= 32:
+		test = inMask(&build, branch, least, size)
+	default:
 		return false
 	}
 	s.branchOn(b, test, targets[1], targets[0])
