@@ -21,7 +21,12 @@ func (e *editor) deleteIfIdle() bool {
 	if !ok {
 		return false
 	}
-	b, counted := e.runtimeBound(false)
+	b, byCounter := e.runtimeBound(false)
+	bitwise, byBits := bitBound{}, false
+	if e.endsAtLatch() {
+		bitwise, byBits = e.bitBoundOf(e.latchTest())
+	}
+	counted := byCounter || byBits
 	if !counted && !e.hints().MustProgress && !f.Owner.HasAttr(ir.FuncSlot, ir.AttrMustProgress) {
 		return false
 	}
@@ -35,7 +40,14 @@ func (e *editor) deleteIfIdle() bool {
 		}
 		results = append(results, v)
 	}
-	finals := e.finalValues(results, b)
+	var finals []ir.Value
+	switch build := e.beforeLoop(); {
+	case len(results) == 0:
+	case byCounter:
+		finals = e.finalValues(&build, results, e.backEdges(&build, b, e.atStart(&build, b.tested)))
+	default:
+		finals = e.finalValues(&build, results, e.bitBackEdges(&build, bitwise))
+	}
 	u := e.startCopying()
 	for i, v := range results {
 		u.cloner.Map(v, finals[i])
@@ -57,17 +69,13 @@ func (e *editor) readAfter(v ir.Value) bool {
 	return false
 }
 
-// finalValues adds to the preheader what some counters are in the last iteration.
-func (e *editor) finalValues(counters []ir.Value, b bound) (finals []ir.Value) {
-	if len(counters) == 0 {
-		return nil
-	}
-	f, build := e.f, e.beforeLoop()
-	backEdges := e.backEdges(&build, b, e.atStart(&build, b.tested))
+// finalValues adds what some counters are once the loop has gone round a number of times.
+func (e *editor) finalValues(build *ir.Builder, counters []ir.Value, backEdges ir.Value) (finals []ir.Value) {
+	f := e.f
 	for _, v := range counters {
 		c, _ := e.counterOf(v)
-		steps := e.binaryInt(&build, ir.Mul, build.Resize(ir.ZExt, backEdges, f.IntType(e.width(f.Type(v)))), c.step)
-		finals = append(finals, e.advance(&build, e.atStart(&build, v), steps))
+		steps := e.binaryInt(build, ir.Mul, build.Resize(ir.ZExt, backEdges, f.IntType(e.width(f.Type(v)))), c.step)
+		finals = append(finals, e.advance(build, e.atStart(build, v), steps))
 	}
 	return finals
 }

@@ -126,23 +126,6 @@ func (u *unroller) copyLoop(count int, t trips, hints ir.MD) {
 	u.closeLoop(header, u.at(u.open).Br(header), hints)
 }
 
-// runtimeBound returns the test of a loop that leaves only from its latch, after a number of
-// trips that can be worked out beforehand. mayStop says that a call in it might never return.
-func (e *editor) runtimeBound(mayStop bool) (bound, bool) {
-	if from, _, ok := e.onlyExit(); !ok || from != e.latch || e.f.Op(e.f.Last(from)) != ir.CondBr {
-		return bound{}, false
-	}
-	test := e.latchTest()
-	b, ok := e.boundOf(test)
-	mayMissLimit := b.pred == ir.NE && b.stride() > 1 && mayStop
-	return b, ok && b.hasRuntimeCount() && !mayMissLimit && e.f.HasOneUse(test.condition)
-}
-
-func (e *editor) latchTest() exitTest {
-	branch := e.f.Last(e.latch)
-	return exitTest{e.f.Arg(branch, 0), e.f.Targets(branch)[0] == e.header}
-}
-
 // unrollWithRemainder runs the trips in groups of count, then the rest one by one:
 //
 //	if trips >= count { do { count iterations } while (a whole group is left); if none is left goto exit }

@@ -263,3 +263,26 @@ func (e *editor) backEdges(build *ir.Builder, b bound, first ir.Value) ir.Value 
 	}
 	return e.binaryInt(build, ir.LShr, distance, int64(bits.TrailingZeros64(b.stride())))
 }
+
+// runtimeBound returns the test of a loop that leaves only from its latch, after a number of
+// trips that can be worked out beforehand. mayStop says that a call in it might never return.
+func (e *editor) runtimeBound(mayStop bool) (bound, bool) {
+	if !e.endsAtLatch() {
+		return bound{}, false
+	}
+	test := e.latchTest()
+	b, ok := e.boundOf(test)
+	mayMissLimit := b.pred == ir.NE && b.stride() > 1 && mayStop
+	return b, ok && b.hasRuntimeCount() && !mayMissLimit && e.f.HasOneUse(test.condition)
+}
+
+// endsAtLatch reports whether the loop's one way out is a two-way branch at its latch.
+func (e *editor) endsAtLatch() bool {
+	from, _, ok := e.onlyExit()
+	return ok && from == e.latch && e.f.Op(e.f.Last(from)) == ir.CondBr
+}
+
+func (e *editor) latchTest() exitTest {
+	branch := e.f.Last(e.latch)
+	return exitTest{e.f.Arg(branch, 0), e.f.Targets(branch)[0] == e.header}
+}
