@@ -73,6 +73,7 @@ func (f *Func) Reserve(insts, operands, blocks int) {
 	f.insts = withRoom(f.insts, insts)
 	f.operands = withRoom(f.operands, operands)
 	f.blocks = withRoom(f.blocks, blocks+1)
+	f.targets = withRoom(f.targets, 2*max(blocks-1, 0))
 	if f.tracking {
 		f.uses.heads = withRoom(f.uses.heads, cap(f.insts)-len(f.uses.heads))
 		f.uses.slots = withRoom(f.uses.slots, cap(f.operands)-len(f.uses.slots))

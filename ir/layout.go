@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 	"strconv"
@@ -75,21 +76,23 @@ func parseLayout(text string) (dataLayout, error) {
 		if spec == "" || !strings.Contains("pifvA", spec[:1]) {
 			continue
 		}
-		if !l.addRule(spec[0], strings.Split(strings.TrimLeft(spec[1:], "ue"), ":")) {
+		if !l.addRule(spec[0], strings.TrimLeft(spec[1:], "ue")) {
 			return l, fmt.Errorf("the data layout has a malformed entry %q", spec)
 		}
 	}
 	return l, nil
 }
 
-func (l *dataLayout) addRule(letter byte, words []string) bool {
+func (l *dataLayout) addRule(letter byte, numbers string) bool {
 	var n [5]uint32
-	for i, word := range words {
-		x, err := strconv.ParseUint(word, 10, 24)
-		if i >= len(n) || err != nil && word != "" {
+	i := 0
+	for word := range strings.SplitSeq(numbers, ":") {
+		x, err := strconv.ParseUint(cmp.Or(word, "0"), 10, 24)
+		if i >= len(n) || err != nil {
 			return false
 		}
 		n[i] = uint32(x)
+		i++
 	}
 	isAlign := func(width uint32) bool { return width >= 8 && bits.OnesCount32(width) == 1 }
 	switch letter {

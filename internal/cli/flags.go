@@ -40,7 +40,7 @@ func (s *settings) read(paths []string) (opts llptx.Options, inputs []llptx.Sour
 	if opts.Libs, err = readEach(s.libs, readLibrary); err == nil {
 		inputs, err = readInputs(paths)
 	}
-	const libraryShare = 16 // little of a library is read
+	const libraryShare = 64 // little of a library is read
 	startup.PrepareHeap(heapFor(inputs) + heapFor(opts.Libs)/libraryShare)
 	return opts, inputs, err
 }

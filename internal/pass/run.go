@@ -51,11 +51,14 @@ func (r *Run) Finish() {
 			continue
 		}
 		kept := slices.DeleteFunc(c.scratch, func(s any) bool {
-			lasting, ok := s.(Lasting)
-			if ok {
-				lasting.ForgetModule()
+			switch s := s.(type) {
+			case Lasting:
+				s.ForgetModule()
+			case *ir.Workspace: // holds nothing between functions
+			default:
+				return true
 			}
-			return !ok
+			return false
 		})
 		spareScratch.Put(&kept)
 	}

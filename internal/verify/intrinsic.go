@@ -25,7 +25,8 @@ func (v *verifier) checkIntrinsicCall(call ir.Value, g *ir.Global, args []ir.Val
 	switch id {
 	case ir.OtherIntrinsic:
 		if in := nvvm.Of(g); in != nil {
-			if err := in.CheckImmediates(nvvm.Call{Func: f, Inst: call}); err != nil {
+			v.call = nvvm.Call{Func: f, Inst: call}
+			if err := in.CheckImmediates(&v.call); err != nil {
 				return v.failf("%v", err)
 			}
 		}

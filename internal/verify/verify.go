@@ -14,6 +14,7 @@ import (
 
 	"github.com/llptx/llptx/diag"
 	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
@@ -44,6 +45,7 @@ type verifier struct {
 	defined  []bool    // by value: whether the walk has passed it
 	types    []ir.Type // a stack of operand types
 	edges    edges
+	call     nvvm.Call // here, so that passing it allocates nothing
 	cases    []ir.Value
 	chain    []ir.MD
 	visiting scratch.Set[ir.MD]
@@ -72,7 +74,7 @@ func acquire(c *ir.Context, diags *diag.List) *verifier {
 // release gives the verifier up, and reports whether it found no error.
 func (v *verifier) release() bool {
 	ok := v.errors == 0
-	v.diags, v.f = nil, nil
+	v.diags, v.f, v.call = nil, nil, nvvm.Call{}
 	idle.Put(v)
 	return ok
 }
