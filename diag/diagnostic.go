@@ -28,8 +28,11 @@ type Location struct {
 
 // String returns file:line:column, or as much of it as is known.
 func (l Location) String() string {
-	if l.Line == 0 {
+	switch {
+	case l.Line == 0:
 		return l.File
+	case l.File == "":
+		return fmt.Sprintf("%d:%d", l.Line, l.Column)
 	}
 	return fmt.Sprintf("%s:%d:%d", l.File, l.Line, l.Column)
 }
@@ -58,8 +61,8 @@ func (d Diagnostic) Render(colour bool) string {
 		return "\x1b[1;" + code + "m" + text + "\x1b[0m"
 	}
 	var b strings.Builder
-	if d.File != "" {
-		b.WriteString(d.Location.String() + ": ")
+	if where := d.Location.String(); where != "" {
+		b.WriteString(where + ": ")
 	}
 	tint := red
 	if d.Severity == Warning {
