@@ -32,7 +32,7 @@ func (c *Cloner) Reset(dst, src *Func) {
 		c.blocks[b] = NoBlock
 	}
 	c.dst, c.src = dst, src
-	c.mappedValues, c.mappedBlocks = c.mappedValues[:0], c.mappedBlocks[:0]
+	c.mappedValues, c.mappedBlocks = slices.Grow(c.mappedValues[:0], src.NumValues()), slices.Grow(c.mappedBlocks[:0], src.NumBlocks())
 	c.pending, c.withRecords = c.pending[:0], c.withRecords[:0]
 	c.values = append(c.values, make([]Value, max(src.NumValues()-len(c.values), 0))...)
 	c.blocks = append(c.blocks, make([]Block, max(src.NumBlocks()-len(c.blocks), 0))...)

@@ -77,7 +77,7 @@ const (
 )
 
 func (s *Signature) layOut(c *ir.Context, fn ir.Type, attrs ir.AttrList, kernel bool) {
-	s.Kernel, s.Params = kernel, s.Params[:0]
+	s.Kernel, s.Params = kernel, slices.Grow(s.Params[:0], len(c.ParamTypes(fn)))
 	s.Result = place(c, c.Result(fn), c.AttrsAt(attrs, ir.ResultSlot), kernel)
 	if c.Kind(s.Result.Type) == ir.PtrKind { // LLVM returns even a short pointer in 64 bits
 		s.Result.Size, s.Result.Align = 8, ir.AlignTo(8)
