@@ -101,8 +101,7 @@ func (as *Aliases) Of(access ir.Value) Location {
 // OfArg returns the location that a call reaches through its pointer argument i.
 func (as *Aliases) OfArg(call ir.Value, i int) Location {
 	f, size := as.f, int64(UnknownSize)
-	switch f.Intrinsic(call) {
-	case ir.MemCpy, ir.MemCpyInline, ir.MemMove, ir.MemSet, ir.MemSetInline:
+	if IsTransfer(f.Intrinsic(call)) {
 		if n, ok := f.UintValue(f.Arg(call, 2)); ok && n <= ir.MaxSize {
 			size = int64(n)
 		}

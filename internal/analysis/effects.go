@@ -144,8 +144,7 @@ func genericEffects(f *ir.Func, call ir.Value, id ir.Intrinsic) Effects {
 	if id.IsPure() {
 		return 0
 	}
-	switch id {
-	case ir.MemCpy, ir.MemCpyInline, ir.MemMove, ir.MemSet, ir.MemSetInline:
+	if IsTransfer(id) {
 		effects := WritesArgs
 		if id != ir.MemSet && id != ir.MemSetInline {
 			effects |= ReadsArgs
@@ -154,6 +153,8 @@ func genericEffects(f *ir.Func, call ir.Value, id ir.Intrinsic) Effects {
 			effects |= Ordered
 		}
 		return effects
+	}
+	switch id {
 	case ir.MaskedLoad, ir.MaskedExpandLoad:
 		return ReadsArgs
 	case ir.MaskedStore, ir.MaskedCompressStore, ir.LifetimeStart, ir.LifetimeEnd:
@@ -186,6 +187,15 @@ func IsRemovable(f *ir.Func, v ir.Value) bool {
 	return !f.Op(v).IsTerminator() && !EffectsOf(f, v).Has(Writes|Ordered|MayStop)
 }
 
+// IsTransfer reports whether an intrinsic copies or fills bytes. Its arguments are then the
+// destination, the source or the byte, the length, and whether it is volatile.
+func IsTransfer(id ir.Intrinsic) bool { return ir.MemCpy <= id && id <= ir.MemSetInline }
+
+// IsPlainWrite reports whether v is a store, fill or copy that may be dropped if nothing reads its target.
+func IsPlainWrite(f *ir.Func, v ir.Value) bool {
+	return (f.Op(v) == ir.Store || IsTransfer(f.Intrinsic(v))) && !EffectsOf(f, v).Has(Ordered)
+}
+
 // IsSpeculatable reports whether an instruction may run where the program would not have run
 // it. Loads are not: whether one is safe depends on its address.
 func IsSpeculatable(f *ir.Func, v ir.Value) bool {
@@ -216,12 +226,14 @@ func ArgUse(f *ir.Func, call ir.Value, i int) (access ir.Access, captured bool) 
 		}
 		return access, arg.Escapes
 	}
-	switch f.Intrinsic(call) {
-	case ir.MemCpy, ir.MemCpyInline, ir.MemMove, ir.MemSet, ir.MemSetInline:
+	id := f.Intrinsic(call)
+	if IsTransfer(id) {
 		if i == 0 {
 			return ir.Writes, false
 		}
 		return ir.Reads, false
+	}
+	switch id {
 	case ir.LifetimeStart, ir.LifetimeEnd:
 		return ir.Writes, false
 	case ir.MaskedLoad, ir.MaskedExpandLoad:

@@ -127,12 +127,3 @@ func IsFromHost(f *ir.Func, ptr ir.Value) bool {
 	}
 	return f.Op(ptr) == ir.Param && f.Owner.IsKernel() && !f.Owner.HasAttr(ir.ParamSlot(f.ParamIndex(ptr)), ir.AttrByVal)
 }
-
-// IsPlainWrite reports whether v is a store, fill or copy that may be dropped if nothing reads its target.
-func IsPlainWrite(f *ir.Func, v ir.Value) bool {
-	switch f.Intrinsic(v) {
-	case ir.MemCpy, ir.MemCpyInline, ir.MemMove, ir.MemSet, ir.MemSetInline:
-		return !EffectsOf(f, v).Has(Ordered)
-	}
-	return f.Op(v) == ir.Store && EffectsOf(f, v) == WritesArgs
-}

@@ -12,10 +12,8 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
-// The attributes that limit a launch.
+// The attributes that limit a launch, besides those that package nvvm names.
 const (
-	attrMaxThreads        = "nvvm.maxntid"
-	attrRequiredThreads   = "nvvm.reqntid"
 	attrMinBlocks         = "nvvm.minctasm"
 	attrMaxRegisters      = "nvvm.maxnreg"
 	attrCluster           = "nvvm.cluster_dim"
@@ -73,8 +71,8 @@ type limitRow struct {
 
 func (l *Limits) rows() [6]limitRow {
 	return [...]limitRow{
-		{attrMaxThreads, ".maxntid", 3, &l.MaxThreads},
-		{attrRequiredThreads, ".reqntid", 3, &l.RequiredThreads},
+		{nvvm.AttrMaxThreads, ".maxntid", 3, &l.MaxThreads},
+		{nvvm.AttrRequiredThreads, ".reqntid", 3, &l.RequiredThreads},
 		{attrMinBlocks, ".minnctapersm", 1, &l.MinBlocks},
 		{attrMaxRegisters, ".maxnreg", 1, &l.MaxRegisters},
 		{attrCluster, ".reqnctapercluster", 3, &l.Cluster},
@@ -173,7 +171,7 @@ func checkLimits(c *pass.Context, f *ir.Func) pass.Changed {
 			refuse("raise maxntid or remove it", "reqntid requires %d threads in a block, but maxntid allows at most %d",
 				l.RequiredThreads.volume(), l.MaxThreads.volume())
 		}
-		dropAttrs(g, attrMaxThreads)
+		dropAttrs(g, nvvm.AttrMaxThreads)
 	}
 	fixedCluster := l.Cluster != nil && l.Cluster.volume() != 0
 	if fixedCluster && l.MaxClusterRank != nil {
@@ -190,7 +188,7 @@ func checkLimits(c *pass.Context, f *ir.Func) pass.Changed {
 			In(g.Name()).Help("compile for %v or later to keep them", firstClusterSM)
 		dropAttrs(g, attrCluster, attrMaxClusterRank)
 	case l.BlocksAreClusters && (!fixedCluster || l.RequiredThreads == nil):
-		refuse("add both attributes", "%q needs %q and a non-zero %q", attrBlocksAreClusters, attrRequiredThreads, attrCluster)
+		refuse("add both attributes", "%q needs %q and a non-zero %q", attrBlocksAreClusters, nvvm.AttrRequiredThreads, attrCluster)
 	case l.BlocksAreClusters && (c.SM < firstClusterSM || c.PTX < blocksAreClustersPTX):
 		refuse("compile with --cpu sm_90 or later and --ptx 9.0", "%q needs sm_90 and PTX 9.0, but the target is %v",
 			attrBlocksAreClusters, c.Target)

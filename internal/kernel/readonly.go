@@ -55,9 +55,6 @@ func isWatch(f *ir.Func, v ir.Value) bool {
 }
 
 func inConstantVariable(f *ir.Func, ptr ir.Value) bool {
-	for depth := 0; depth < maxChain && (f.Op(ptr) == ir.GEP || f.Op(ptr) == ir.AddrSpaceCast); depth++ {
-		ptr = f.Arg(ptr, 0)
-	}
-	g := f.Global(ptr)
+	g := f.Global(analysis.Origin(f, ptr))
 	return g != nil && g.Constant && g.Space() <= nvvm.Global
 }

@@ -264,12 +264,12 @@ func (n *inference) accepts(v ir.Value, i int, space ir.AddrSpace) bool {
 		if i >= len(f.CallArgs(v)) {
 			return false
 		}
-		switch f.Intrinsic(v) {
-		case ir.MemCpy, ir.MemCpyInline, ir.MemMove, ir.MemSet, ir.MemSetInline:
+		switch id := f.Intrinsic(v); {
+		case analysis.IsTransfer(id):
 			return i == 1 || writable
-		case ir.MaskedLoad:
+		case id == ir.MaskedLoad:
 			return i == 0
-		case ir.MaskedStore:
+		case id == ir.MaskedStore:
 			return i == 1 && writable
 		}
 		target := nvvm.Called(f, v)

@@ -224,13 +224,12 @@ func (t *tracer) callRole(call ir.Value, operand int) role {
 		}
 		return escapes
 	}
-	switch f.Intrinsic(call) {
-	case ir.MemCpy, ir.MemCpyInline, ir.MemMove, ir.MemSet, ir.MemSetInline:
-		if operand == 0 {
-			return writes
-		}
+	switch id := f.Intrinsic(call); {
+	case analysis.IsTransfer(id) && operand == 0:
+		return writes
+	case analysis.IsTransfer(id):
 		return reads
-	case ir.LifetimeStart, ir.LifetimeEnd:
+	case id.IsLifetimeMarker():
 		return marks
 	}
 	if f.CallHasAttr(call, ir.ParamSlot(operand), ir.AttrByVal) {

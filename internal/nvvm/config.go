@@ -14,7 +14,7 @@ type Config struct {
 	ShortPointers  bool      // pointers to shared, constant and local memory have 32 bits
 	MadWide        bool      // fuse a widening multiplication with an addition
 	RelaxedAtomics bool      // a sequentially consistent, system-wide atomicrmw is a relaxed one of the device
-	MixedFetches   bool      // functions that need different texturing modes only get a warning
+	MixedFetches   bool      // it is only a warning if two functions need different texturing modes
 }
 
 // Precision selects among the instructions for an f32 operation.
@@ -27,6 +27,12 @@ const (
 	FullRange
 	// Approx is the fastest form, as div.approx is.
 	Approx
+)
+
+// The attributes that limit the shape of a kernel's blocks.
+const (
+	AttrMaxThreads      = "nvvm.maxntid"
+	AttrRequiredThreads = "nvvm.reqntid"
 )
 
 // Triple is the target triple of 64-bit CUDA code.

@@ -210,9 +210,6 @@ func (p *plan) rewriteBody(cloner *ir.Cloner) {
 	g.ValueType, g.Attrs = p.signature, p.attrs(g.Attrs)
 	f := g.Define()
 	cloner.Reset(f, old)
-	for b := range old.Blocks() {
-		cloner.MapBlock(b, f.NewBlock())
-	}
 	var loads [][2]ir.Value // each old load, with the parameter that stands for it
 	next := 0
 	for i, fate := range p.params {
@@ -228,10 +225,7 @@ func (p *plan) rewriteBody(cloner *ir.Cloner) {
 		}
 		next += len(fate.fields)
 	}
-	for b := range old.Blocks() {
-		cloner.CloneBlock(b)
-	}
-	cloner.Finish()
+	cloner.CloneBlocks()
 	for _, pair := range loads {
 		f.Replace(cloner.Value(pair[0]), pair[1])
 	}

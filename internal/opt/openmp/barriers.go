@@ -41,5 +41,5 @@ var Barriers = pass.Pass{Name: "openmp-barriers", Func: func(_ *pass.Context, f 
 // isPrivate reports whether no other thread could tell on which side of a barrier v runs.
 func isPrivate(f *ir.Func, v ir.Value) bool {
 	id := f.Intrinsic(v)
-	return id == ir.Assume || id == ir.LifetimeStart || id == ir.LifetimeEnd || analysis.EffectsOf(f, v) == 0
+	return id == ir.Assume || id.IsLifetimeMarker() || analysis.EffectsOf(f, v) == 0
 }

@@ -26,7 +26,7 @@ func specialise(r *pass.Run, m *ir.Module) {
 	if !IsLinked(m) {
 		return
 	}
-	p := survey(m)
+	p := newProgram(m)
 	for _, k := range p.kernels {
 		p.dropUnusedModes(k)
 	}

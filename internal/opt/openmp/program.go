@@ -64,7 +64,7 @@ type site struct {
 	inst ir.Value
 }
 
-func survey(m *ir.Module) *program {
+func newProgram(m *ir.Module) *program {
 	p := &program{Module: m, byGlobal: make(map[*ir.Global]*function)}
 	for _, f := range m.Bodies() {
 		if !strings.HasPrefix(f.Owner.Name(), entryPrefix) {

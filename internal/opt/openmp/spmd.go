@@ -123,7 +123,7 @@ func (p *program) isRepeatable(f *function, v ir.Value) bool {
 		})
 	case id == ir.NotIntrinsic:
 		return name == targetInit || name == targetDeinit || isUniformQuery(name) || p.byGlobal[callee] != nil
-	case id == ir.Assume || id == ir.LifetimeStart || id == ir.LifetimeEnd:
+	case id == ir.Assume || id.IsLifetimeMarker():
 		return true
 	default:
 		return effects == 0 && !strings.Contains(name, ".sreg.")
