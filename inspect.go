@@ -20,6 +20,9 @@ type Report struct {
 	Kernels []Kernel `json:"kernels"`
 	// Warnings is the messages that did not stop the call.
 	Warnings diag.Diagnostics `json:"-"`
+	// Trace and Timings are as in a [Result].
+	Trace   []byte   `json:"-"`
+	Timings []Timing `json:"-"`
 }
 
 // KernelKind is the programming model that launches a kernel.
@@ -123,7 +126,7 @@ func Inspect(ctx context.Context, opts Options, inputs ...Source) (*Report, erro
 	if err != nil {
 		return nil, err
 	}
-	report.Warnings = result.Warnings
+	report.Warnings, report.Trace, report.Timings = result.Warnings, result.Trace, result.Timings
 	return report, nil
 }
 

@@ -119,6 +119,11 @@ func (j *job) link(inputs []Source) (m *ir.Module) {
 	for _, lib := range j.opts.Libs {
 		sources = append(sources, lib.as(link.Library))
 	}
+	for i := range sources {
+		if sources[i].Name == "" && len(sources) > 1 { // so that a message can tell them apart
+			sources[i].Name = fmt.Sprintf("<unnamed %d>", i+1)
+		}
+	}
 	if j.goal.isFinal() && !j.opts.NoDefaultLibs {
 		sources = append(sources, defaultLibdevice())
 	}

@@ -2,6 +2,7 @@ package llptx
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/llptx/llptx/diag"
@@ -31,10 +32,10 @@ func Targets() []Target {
 // inlineAsmPTX is the least version for IR that has inline assembly and names no version.
 const inlineAsmPTX nvvm.Version = 80
 
-// configure settles the target from the options and the first input, whose bodies have not
+// configure settles the target from the options and the inputs, whose bodies have not
 // been read yet, and gives the linker the answers to __nvvm_reflect.
-func (j *job) configure(first *ir.Module) link.Target {
-	o, c := &j.opts, &j.config
+func (j *job) configure(inputs []*ir.Module) link.Target {
+	o, c, first := &j.opts, &j.config, inputs[0]
 	*c = nvvm.Config{
 		OptLevel: int(O0 - o.Level), FMA: o.FMA, FTZ: o.FTZ, MadWide: o.MadWide, RelaxedAtomics: o.RelaxedAtomics,
 		Div: nvvm.Precision(o.Div), Sqrt: nvvm.Precision(o.Sqrt), MixedFetches: o.BackendOnly,
@@ -44,17 +45,20 @@ func (j *job) configure(first *ir.Module) link.Target {
 	if c.Sqrt != nvvm.IEEE {
 		c.Sqrt = nvvm.Approx
 	}
-	if j.goal == toIR && link.IsAMDGPU(first) {
+	if j.goal == toIR && first.IsAMDGPU() {
 		return link.Target{}
 	}
-	cpu, ptx := statedTarget(first)
+	cpu, ptx := statedTarget(inputs)
 	j.statesPTX = ptx != 0 || o.PTX != ""
 	if err := j.checkTriple(first); err != nil {
 		j.diags.Errorf(first.Pos, "%v", err).Help("compile the source for %s; for AMDGPU, llptx only links", nvvm.Triple)
 	} else if err := j.chooseTarget(cpu, ptx); err != nil {
 		j.diags.Errorf(diag.NoPos, "%v", err).Help("`llptx targets` lists each GPU with the oldest PTX that knows it")
 	}
-	answers := link.Target{SM: int(c.SM), FTZ: c.FTZ}
+	answers := link.Target{
+		SM: int(c.SM), FTZ: c.FTZ,
+		OverridesLayout: o.Pointers != PointersAsStated || o.AnyTriple || first.Arch() != "nvptx64",
+	}
 	if !o.BackendOnly { // llc answers no to both, and Triton's fast square root relies on that
 		answers.PreciseSqrt, answers.PreciseDiv = c.Sqrt == nvvm.IEEE, c.Div == nvvm.IEEE
 	}
@@ -68,11 +72,10 @@ func (j *job) configure(first *ir.Module) link.Target {
 }
 
 func (j *job) checkTriple(m *ir.Module) error {
-	arch, _, _ := strings.Cut(m.Triple, "-")
-	switch {
-	case j.goal == toIR || j.opts.AnyTriple || arch == "" || arch == "nvptx64":
+	switch arch := m.Arch(); {
+	case j.goal == toIR || j.opts.AnyTriple || arch == "nvptx64":
 		return nil
-	case j.goal == toReport && (arch == "spir64" || arch == "spirv64" || link.IsAMDGPU(m)):
+	case j.goal == toReport && (arch == "spir64" || arch == "spirv64" || m.IsAMDGPU()):
 		return nil
 	case arch == "nvptx":
 		return fmt.Errorf("the target %q has 32-bit addresses, which CUDA 12 no longer runs", m.Triple)
@@ -104,43 +107,49 @@ func (j *job) chooseTarget(cpu string, ptx nvvm.Version) (err error) {
 	return nil
 }
 
-// statedTarget returns the GPU and the version of PTX that a module's functions name. Kernels
-// decide, since functions linked in from a library may name an older GPU.
-func statedTarget(m *ir.Module) (cpu string, ptx nvvm.Version) {
-	var seen ir.AttrSet
-	for _, g := range m.Globals() {
-		if attrs := g.AttrsAt(ir.FuncSlot); attrs == seen && !g.IsKernel() || g.IsDeclaration() {
-			continue
-		} else if name, ok := m.FindString(attrs, "target-cpu"); ok && (cpu == "" || g.IsKernel()) {
-			cpu = name
-		}
-		seen = g.AttrsAt(ir.FuncSlot)
-		features, _ := m.FindString(seen, "target-features")
-		for feature := range strings.SplitSeq(features, ",") {
-			if strings.HasPrefix(feature, "+ptx") {
-				version, _ := nvvm.ParsePTX(feature) // one that is unknown says nothing
-				ptx = max(ptx, version)
+// statedTarget returns the GPU and the version of PTX that the inputs' functions name. The first
+// kernel that names a GPU decides, since functions linked in from a library may name an older one.
+func statedTarget(inputs []*ir.Module) (cpu string, ptx nvvm.Version) {
+	decided := false
+	for _, m := range inputs {
+		var seen ir.AttrSet
+		for _, g := range m.Globals() {
+			attrs := g.AttrsAt(ir.FuncSlot)
+			if g.IsDeclaration() || attrs == seen && (decided || !g.IsKernel()) {
+				continue
 			}
-		}
-		if g.IsKernel() && cpu != "" {
-			break
+			if name, ok := m.FindString(attrs, "target-cpu"); ok && (cpu == "" || g.IsKernel() && !decided) {
+				cpu, decided = name, g.IsKernel()
+			}
+			seen, ptx = attrs, max(ptx, statedPTX(g))
 		}
 	}
 	return cpu, ptx
 }
 
-// allowForInlineAsm raises an unstated version of PTX, since what assembly needs cannot be known.
-func (j *job) allowForInlineAsm(m *ir.Module) {
-	if j.statesPTX || j.config.PTX >= inlineAsmPTX {
-		return
-	}
-	found := m.ModuleAsm != ""
-	for _, f := range m.Bodies() {
-		for v := range f.Insts() {
-			found = found || f.Op(v) == ir.Call && f.Asm(f.Callee(v)) != nil
+func statedPTX(g *ir.Global) (ptx nvvm.Version) {
+	features, _ := g.StringAttr("target-features")
+	for feature := range strings.SplitSeq(features, ",") {
+		if strings.HasPrefix(feature, "+ptx") {
+			version, _ := nvvm.ParsePTX(feature) // one that is unknown says nothing
+			ptx = max(ptx, version)
 		}
 	}
-	if found {
+	return ptx
+}
+
+// allowForInlineAsm raises an unstated version of PTX, since what assembly needs cannot be known.
+func (j *job) allowForInlineAsm(m *ir.Module) {
+	if !j.statesPTX && j.config.PTX < inlineAsmPTX && (m.ModuleAsm != "" || slices.ContainsFunc(m.Bodies(), hasInlineAsm)) {
 		j.config.PTX = inlineAsmPTX
 	}
+}
+
+func hasInlineAsm(f *ir.Func) bool {
+	for v := range f.Insts() {
+		if f.Op(v) == ir.Call && f.Asm(f.Callee(v)) != nil {
+			return true
+		}
+	}
+	return false
 }

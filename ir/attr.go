@@ -286,3 +286,35 @@ const (
 	CapturesReadProvenance Captures = 4
 	CapturesProvenance     Captures = 12
 )
+
+// MergeMemoryAttrs replaces, in place, the function attributes that LLVM 16 folded into memory(...).
+func MergeMemoryAttrs(attrs []Attr) []Attr {
+	all, none := Everywhere(ReadsWrites), Everywhere(NoAccess)
+	args, hidden := none.With(ArgMemory, ReadsWrites), none.With(InaccessibleMemory, ReadsWrites)
+	effects := all
+	attrs = slices.DeleteFunc(attrs, func(a Attr) bool {
+		switch {
+		case a.Kind == AttrReadNone:
+			effects = none
+		case a.Kind == AttrReadOnly:
+			effects &= Everywhere(Reads)
+		case a.Kind == AttrWriteOnly:
+			effects &= Everywhere(Writes)
+		case a.Kind != AttrKeyword:
+			return false
+		case a.Key == "argmemonly":
+			effects &= args
+		case a.Key == "inaccessiblememonly":
+			effects &= hidden
+		case a.Key == "inaccessiblemem_or_argmemonly":
+			effects &= args | hidden
+		default:
+			return false
+		}
+		return true
+	})
+	if effects != all {
+		attrs = append(attrs, Attr{Kind: AttrMemory, Int: uint64(effects)})
+	}
+	return attrs
+}

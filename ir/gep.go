@@ -1,6 +1,10 @@
 package ir
 
-import "iter"
+import (
+	"iter"
+	"slices"
+	"strings"
+)
 
 // GEPTerm is what one index of a getelementptr adds to the address: Offset bytes if
 // Index is NoValue, and otherwise Index, sign-extended or truncated, times Scale.
@@ -58,4 +62,27 @@ func (f *Func) ConstOffset(gep Value) (offset int64, ok bool) {
 		offset += term.Offset
 	}
 	return offset, true
+}
+
+// AllZero reports whether the indices of a getelementptr are all the constant zero.
+func (c *Context) AllZero(indices []Value) bool {
+	return !slices.ContainsFunc(indices, func(index Value) bool { return !c.IsZero(index) })
+}
+
+// BaseGlobal returns the global whose address a constant is, through casts and offsets of zero, or nil.
+func (c *Context) BaseGlobal(v Value) *Global {
+	for op := c.Op(v); op.IsCast() || op == GEP && c.AllZero(c.Args(v)[1:]); op = c.Op(v) {
+		v = c.Args(v)[0]
+	}
+	return c.Global(v)
+}
+
+// CString returns the text, up to its first zero byte, of the variable that a constant points to.
+func (c *Context) CString(v Value) (string, bool) {
+	g := c.BaseGlobal(v)
+	if g == nil || g.Kind != Variable || g.Init == NoValue || c.Elem(g.ValueType) != I8 {
+		return "", false
+	}
+	text, _, _ := strings.Cut(c.Data(g.Init), "\x00")
+	return text, true
 }

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,6 +41,15 @@ type NamedMD struct {
 func (c *Context) NewModule() *Module {
 	return &Module{Context: c, byName: make(map[string]*Global)}
 }
+
+// Arch returns the first part of the triple. A module without one is for "nvptx64".
+func (m *Module) Arch() string {
+	arch, _, _ := strings.Cut(m.Triple, "-")
+	return cmp.Or(arch, "nvptx64")
+}
+
+// IsAMDGPU reports whether the module is for AMD's GPUs.
+func (m *Module) IsAMDGPU() bool { return m.Arch() == "amdgcn" }
 
 // NewGlobal adds a declaration. If its name is taken, it gets a numeric suffix.
 func (m *Module) NewGlobal(kind GlobalKind, name string, valueType Type, space AddrSpace) *Global {
@@ -136,7 +146,7 @@ func (m *Module) Bodies() []*Func {
 	return bodies
 }
 
-// RemoveGlobals removes the globals that drop picks. Metadata that still names one reads as null.
+// RemoveGlobals removes the globals that drop picks. Metadata that still names one is printed as null.
 func (m *Module) RemoveGlobals(drop func(*Global) bool) {
 	kept := make([]*Global, 0, len(m.Globals()))
 	for _, g := range m.globals {

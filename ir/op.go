@@ -246,3 +246,33 @@ func (p Predicate) Swapped() Predicate {
 	}
 	return [...]Predicate{EQ, NE, ULT, ULE, UGT, UGE, SLT, SLE, SGT, SGE}[p-EQ]
 }
+
+// OperandCounts returns the least and the greatest number of operands of an instruction.
+func (op Op) OperandCounts() (least, most int) {
+	const many = 1<<31 - 1
+	switch {
+	case op.IsBinary():
+		return 2, 2
+	case op.IsCast():
+		return 1, 1
+	}
+	switch op {
+	case Fence, Br, Unreachable:
+		return 0, 0
+	case Ret:
+		return 0, 1
+	case Phi:
+		return 0, many
+	case GEP, Call, Switch:
+		return 1, many
+	case ICmp, FCmp, ExtractElement, Store, AtomicRMW:
+		return 2, 2
+	case ExtractValue:
+		return 2, many
+	case Select, InsertElement, ShuffleVector, CmpXchg:
+		return 3, 3
+	case InsertValue:
+		return 3, many
+	}
+	return 1, 1
+}

@@ -52,7 +52,7 @@ func (r *reader) readAttrGroups(block *cursor) map[uint64]attrGroup {
 			attrs = append(attrs, a)
 		}
 		if group.slot == ir.FuncSlot {
-			attrs = mergeMemoryAttrs(attrs)
+			attrs = ir.MergeMemoryAttrs(attrs)
 		}
 		group.set = r.AttrSet(attrs...)
 		groups[rec.op(0)] = group
@@ -149,36 +149,4 @@ func (r *reader) readRange(in *operands, width uint64) (low, high ir.Value) {
 		sizes = in.next()
 	}
 	return r.wideInt(t, in.take(sizes&math.MaxUint32)), r.wideInt(t, in.take(sizes>>32))
-}
-
-// mergeMemoryAttrs replaces the function attributes that LLVM 16 folded into memory(...).
-func mergeMemoryAttrs(attrs []ir.Attr) []ir.Attr {
-	all, none := ir.Everywhere(ir.ReadsWrites), ir.Everywhere(ir.NoAccess)
-	args, hidden := none.With(ir.ArgMemory, ir.ReadsWrites), none.With(ir.InaccessibleMemory, ir.ReadsWrites)
-	effects := all
-	attrs = slices.DeleteFunc(attrs, func(a ir.Attr) bool {
-		switch {
-		case a.Kind == ir.AttrReadNone:
-			effects = none
-		case a.Kind == ir.AttrReadOnly:
-			effects &= ir.Everywhere(ir.Reads)
-		case a.Kind == ir.AttrWriteOnly:
-			effects &= ir.Everywhere(ir.Writes)
-		case a.Kind != ir.AttrKeyword:
-			return false
-		case a.Key == "argmemonly":
-			effects &= args
-		case a.Key == "inaccessiblememonly":
-			effects &= hidden
-		case a.Key == "inaccessiblemem_or_argmemonly":
-			effects &= args | hidden
-		default:
-			return false
-		}
-		return true
-	})
-	if effects != all {
-		attrs = append(attrs, ir.Attr{Kind: ir.AttrMemory, Int: uint64(effects)})
-	}
-	return attrs
 }

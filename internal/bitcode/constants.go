@@ -294,7 +294,7 @@ func (c *constantReader) buildGEP(rec *record, t ir.Type) ir.Value {
 		to, _ := c.IntValue(high)
 		return c.InRangeGEP(gep, int32(from), int32(to), args...)
 	}
-	if c.Type(args[0]) == t && !slices.ContainsFunc(args[1:], func(index ir.Value) bool { return !c.IsZero(index) }) {
+	if c.Type(args[0]) == t && c.AllZero(args[1:]) {
 		return args[0] // it only changed the type of a typed pointer
 	}
 	return c.Expr(gep, args...)

@@ -36,7 +36,7 @@ func Main(args []string) int {
 		return exitDone
 	}
 	out.failure(err)
-	if _, ok := errors.AsType[*usage.UsageError](err); ok {
+	if _, ok := errors.AsType[*usage.Error](err); ok {
 		return exitUsage
 	}
 	return exitRefused

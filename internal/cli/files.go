@@ -81,19 +81,19 @@ func writeOutput(path string, data []byte) error {
 		_, err := os.Stdout.Write(data)
 		return err
 	}
-	mode := fs.FileMode(0o666)
-	if info, err := os.Lstat(path); err == nil {
+	info, err := os.Lstat(path)
+	if err == nil {
 		if info.Mode()&fs.ModeSymlink != 0 {
 			if target, err := filepath.EvalSymlinks(path); err == nil {
 				return writeOutput(target, data)
 			}
 		}
-		if mode = info.Mode(); !mode.IsRegular() {
+		if !info.Mode().IsRegular() {
 			return os.WriteFile(path, data, 0o666)
 		}
 	}
 	draft := path + ".tmp" + strconv.Itoa(os.Getpid())
-	err := createFile(draft, data, mode)
+	err = createFile(draft, data, info)
 	if err == nil {
 		err = os.Rename(draft, path)
 	}
@@ -104,10 +104,14 @@ func writeOutput(path string, data []byte) error {
 	return nil
 }
 
-func createFile(path string, data []byte, mode fs.FileMode) error {
-	file, err := openFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+// createFile gives the new file the permissions of the one that it will replace, unless that is nil.
+func createFile(path string, data []byte, replaced fs.FileInfo) error {
+	file, err := openFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
 	if err != nil {
 		return err
+	}
+	if replaced != nil {
+		_ = file.Chmod(replaced.Mode()) // some file systems have no permissions
 	}
 	_, err = file.Write(data)
 	return cmp.Or(err, file.Close())

@@ -2,10 +2,24 @@ package cli
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
 )
+
+func TestOutputKeepsItsPermissions(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out.ptx")
+	if err := errors.Join(writeOutput(path, nil), os.Chmod(path, 0o666)); err != nil { // which a umask would narrow
+		t.Fatal(err)
+	}
+	if err := writeOutput(path, []byte("new")); err != nil {
+		t.Fatal(err)
+	}
+	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o666 {
+		t.Errorf("got %v, %v", info, err)
+	}
+}
 
 // TestReplaceInput writes over a file that has been read, and perhaps mapped.
 func TestReplaceInput(t *testing.T) {

@@ -30,8 +30,9 @@ func (f levelFlag) Set(text string) error {
 // settings is what the flags of one command say.
 type settings struct {
 	llptx.Options
-	libs   []string
-	output string
+	libs     []string
+	output   string
+	discards bool // the output
 }
 
 // read returns the options, with their libraries, and the inputs, and readies the heap for them.

@@ -31,7 +31,7 @@ func inspectCommand(out *reporter) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		out.messages(report.Warnings)
+		out.notes(&llptx.Result{Warnings: report.Warnings, Trace: report.Trace, Timings: report.Timings})
 		if *onlyRegions {
 			report.Kernels = slices.DeleteFunc(report.Kernels, func(k llptx.Kernel) bool { return k.Kind != llptx.OpenMPRegion })
 		}

@@ -49,6 +49,9 @@ func runLLC(ctx context.Context, out *reporter, args []string) error {
 	case len(paths) > 1:
 		return usage.Errorf("llc takes one input, not %d; `llptx compile` links several", len(paths))
 	}
+	if s.discards {
+		s.output = os.DevNull
+	}
 	opts, inputs, err := s.read(paths)
 	if err != nil {
 		return err
@@ -61,7 +64,7 @@ func runLLC(ctx context.Context, out *reporter, args []string) error {
 func parseLLC(flags *flag.FlagSet, args []string) (paths []string, err error) {
 	args = slices.Clone(args)
 	for i, arg := range args {
-		if len(arg) == len("-O3") && strings.HasPrefix(arg, "-O") {
+		if len(arg) == len("-O3") && strings.HasPrefix(arg, "-O") && (i == 0 || args[i-1] != "-o") {
 			args[i] = "-O=" + arg[2:]
 		}
 	}
@@ -114,11 +117,7 @@ func llcFlags(s *settings, out *reporter) *flag.FlagSet {
 		return f.Lookup("march").Value.Set(arch)
 	})
 	f.Func("march", "the `ARCH`, which must be nvptx64", choose(func(int) { s.AnyTriple = true }, "nvptx64"))
-	f.Func("filetype", "the `TYPE` of output: asm, or null for none", choose(func(i int) {
-		if i == 1 {
-			s.output = os.DevNull
-		}
-	}, "asm", "null"))
+	f.Func("filetype", "the `TYPE` of output: asm, or null for none", choose(func(i int) { s.discards = i == 1 }, "asm", "null"))
 
 	f.Func("fp-contract", "fuse multiply and add: `fast` everywhere; on or off only under the contract flag",
 		choose(func(i int) { s.FMA = i == 0 }, "fast", "on", "off"))

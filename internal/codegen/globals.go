@@ -58,6 +58,9 @@ const (
 	written
 )
 
+// heldAddress is the address of a symbol in the initial value of a variable.
+type heldAddress struct{ in, of *symbol.Symbol }
+
 // appendVariables defines each variable after those whose addresses it holds, as PTX requires.
 // One that closes a cycle is declared first, which ptxas allows only if it is exported.
 func (w *writer) appendVariables(dst []byte) []byte {
@@ -82,6 +85,7 @@ func (w *writer) appendVariables(dst []byte) []byte {
 			top := &stack[len(stack)-1]
 			if s := top.Reference(top.next); s != nil {
 				top.next, w.named[s.Index] = top.next+1, true
+				w.held = append(w.held, heldAddress{top.Symbol, s})
 				visit(s)
 				continue
 			}

@@ -81,30 +81,58 @@ func (w *writer) checkMemory() {
 	}
 }
 
-// checkSharedMemory adds up, for each kernel, the shared variables that it and its callees name.
-func (w *writer) checkSharedMemory(limit int64) {
-	named := make([][]*symbol.Symbol, len(w.symbols.All))
-	for i, f := range w.bodies {
-		named[w.symbols.Of(f.Owner).Index] = w.code[i].Symbols
+// mentions returns what each symbol names, as ptxas sees it: an indirect call may reach any function
+// whose address is taken. Those are listed last, as if one more symbol named them.
+func (w *writer) mentions() [][]uint32 {
+	anyCallee := uint32(len(w.symbols.All))
+	named := make([][]uint32, anyCallee+1)
+	add := func(user uint32, symbols ...*symbol.Symbol) {
+		for _, s := range symbols {
+			if !s.Global.IsKernel() {
+				named[user] = append(named[user], uint32(s.Index))
+			}
+		}
 	}
-	var seen scratch.Set[uint32]
 	for i, f := range w.bodies {
+		user := uint32(w.symbols.Of(f.Owner).Index)
+		add(user, w.code[i].Symbols...)
+		add(anyCallee, w.code[i].Addressed...)
+		if w.code[i].CallsIndirectly {
+			named[user] = append(named[user], anyCallee)
+		}
+	}
+	for _, address := range w.held {
+		add(uint32(address.in.Index), address.of)
+		if address.of.Global.Kind == ir.Function {
+			add(anyCallee, address.of)
+		}
+	}
+	return named
+}
+
+// checkSharedMemory adds up, for each kernel, the shared variables that it leads to.
+func (w *writer) checkSharedMemory(limit int64) {
+	named := w.mentions()
+	var seen scratch.Set[uint32]
+	for _, f := range w.bodies {
 		if !f.Owner.IsKernel() {
 			continue
 		}
 		seen.Clear()
-		var used []int
-		for lists := [][]*symbol.Symbol{w.code[i].Symbols}; len(lists) > 0; {
-			for _, s := range scratch.Pop(&lists) {
-				if !s.Global.IsKernel() && seen.Add(uint32(s.Index)) {
-					used, lists = append(used, s.Index), append(lists, named[s.Index])
+		used := []uint32{uint32(w.symbols.Of(f.Owner).Index)}
+		for i := 0; i < len(used); i++ {
+			for _, index := range named[used[i]] {
+				if seen.Add(index) {
+					used = append(used, index)
 				}
 			}
 		}
 		slices.Sort(used)
 		total := int64(0)
 		for _, index := range used {
-			total = endIn(nvvm.Shared, &w.symbols.All[index], total)
+			if int(index) < len(w.symbols.All) {
+				total = endIn(nvvm.Shared, &w.symbols.All[index], total)
+			}
 		}
 		if total > limit {
 			w.Diags.Errorf(f.Owner.Pos, "kernel @%s has %d bytes of shared variables, but %s allows %d", f.Owner.Name(), total, w.CPU(), limit).

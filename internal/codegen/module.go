@@ -52,6 +52,7 @@ type writer struct {
 	debugLevel debug.Level
 	// named says which symbols are mentioned by a function or a variable.
 	named     []bool
+	held      []heldAddress
 	signature abi.Signature
 }
 

@@ -268,43 +268,14 @@ func (p *parser) funcAttrs() attrGroup {
 
 // internGroup interns p.attrs, with the attributes that came before memory(...) turned into it.
 func (p *parser) internGroup() (group attrGroup) {
-	all := ir.Everywhere(ir.ReadsWrites)
-	effects := all
 	attrs := slices.DeleteFunc(p.attrs, func(a ir.Attr) bool {
 		if a.Kind == ir.AttrAlign {
 			group.align = ir.AlignTo(int64(a.Int))
-			return true
 		}
-		allowed, isOld := oldMemoryEffects(a)
-		if isOld {
-			effects &= allowed
-		}
-		return isOld
+		return a.Kind == ir.AttrAlign
 	})
-	if effects != all {
-		attrs = append(attrs, ir.Attr{Kind: ir.AttrMemory, Int: uint64(effects)})
-	}
-	group.set = p.c.AttrSet(attrs...)
+	group.set = p.c.AttrSet(ir.MergeMemoryAttrs(attrs)...)
 	return group
-}
-
-func oldMemoryEffects(a ir.Attr) (effects ir.MemoryEffects, isOld bool) {
-	args, hidden := effects.With(ir.ArgMemory, ir.ReadsWrites), effects.With(ir.InaccessibleMemory, ir.ReadsWrites)
-	switch {
-	case a.Kind == ir.AttrReadNone:
-		return ir.Everywhere(ir.NoAccess), true
-	case a.Kind == ir.AttrReadOnly:
-		return ir.Everywhere(ir.Reads), true
-	case a.Kind == ir.AttrWriteOnly:
-		return ir.Everywhere(ir.Writes), true
-	case a.Kind != ir.AttrKeyword:
-		return 0, false
-	case a.Key == "argmemonly":
-		return args, true
-	case a.Key == "inaccessiblememonly":
-		return hidden, true
-	}
-	return args | hidden, a.Key == "inaccessiblemem_or_argmemonly"
 }
 
 // pendingAttrs is a global whose own attributes are read last, when all groups are known.

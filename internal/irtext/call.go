@@ -1,8 +1,10 @@
 package irtext
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -101,8 +103,21 @@ func (p *parser) declareIntrinsic(name string, signature ir.Type) *ir.Global {
 		name += ".old" // an earlier form, whose upgrade needs the name
 	case full != "":
 		name = full
+	case nvvm.LacksSuffix(name):
+		name = p.withTypes(name, signature)
 	}
 	return p.f.Module().Declare(name, signature)
+}
+
+// withTypes tells the overloads of a target's intrinsic apart. LLVM corrects the suffix when it reads it.
+func (p *parser) withTypes(name string, signature ir.Type) string {
+	full := []byte(name)
+	for _, t := range slices.Compact(append([]ir.Type{p.c.Result(signature)}, p.c.ParamTypes(signature)...)) {
+		if t != ir.Void && p.c.Kind(t) != ir.StructKind {
+			full = p.c.AppendMangled(append(full, '.'), t)
+		}
+	}
+	return string(full)
 }
 
 // arguments reads an argument list into p.args, p.sets and the type stack.

@@ -2,7 +2,6 @@ package irtext
 
 import (
 	"math"
-	"slices"
 
 	"github.com/llptx/llptx/ir"
 )
@@ -45,7 +44,7 @@ func (p *parser) expression() ir.Value {
 
 // isIdentity recognises the expressions that only changed the type of a typed pointer.
 func (p *parser) isIdentity(op ir.Op, args []ir.Value) bool {
-	return op == ir.BitCast || op == ir.GEP && !slices.ContainsFunc(args[1:], func(v ir.Value) bool { return !p.c.IsZero(v) })
+	return op == ir.BitCast || op == ir.GEP && p.c.AllZero(args[1:])
 }
 
 // expressionOperands pushes one or more operands on the value stack.
@@ -80,7 +79,7 @@ func (p *parser) memberIndex() ir.Value {
 }
 
 func (p *parser) expressionType(at int, op ir.Op, args []ir.Value) ir.Type {
-	if least, most := operandCount(op); len(args) < least || len(args) > most {
+	if least, most := op.OperandCounts(); len(args) < least || len(args) > most {
 		p.fail(at, syntaxHelp, "%v cannot have %d operands", op, len(args))
 	}
 	base := len(p.typeStack)
@@ -90,23 +89,6 @@ func (p *parser) expressionType(at int, op ir.Op, args []ir.Value) ir.Type {
 	types := p.typeStack[base:]
 	p.typeStack = p.typeStack[:base]
 	return p.resultType(at, op, args, types)
-}
-
-// operandCount returns how many operands a computation other than a cast takes.
-func operandCount(op ir.Op) (least, most int) {
-	switch op {
-	case ir.FNeg, ir.Freeze:
-		return 1, 1
-	case ir.Select, ir.InsertElement, ir.ShuffleVector:
-		return 3, 3
-	case ir.GEP:
-		return 1, math.MaxInt
-	case ir.ExtractValue:
-		return 2, math.MaxInt
-	case ir.InsertValue:
-		return 3, math.MaxInt
-	}
-	return 2, 2
 }
 
 // resultType returns the type of a computation other than a cast. It checks only what it

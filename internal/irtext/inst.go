@@ -59,7 +59,7 @@ func (p *parser) computation(in *ir.Inst, at int) {
 		in.Elem = p.typ()
 		p.comma()
 	}
-	least, most := operandCount(in.Op)
+	least, most := in.Op.OperandCounts()
 	base := len(p.typeStack)
 	for n := 1; ; n++ {
 		if n >= least && (in.Op == ir.ExtractValue || in.Op == ir.InsertValue) {

@@ -2,6 +2,7 @@ package irtext
 
 import (
 	"math"
+	"strings"
 
 	"github.com/llptx/llptx/ir"
 )
@@ -217,6 +218,9 @@ func (p *parser) callConv() ir.CallConv {
 	if word[:2] == "cc" {
 		p.skip("cc")
 		return ir.CallConv(p.number("a calling convention", math.MaxUint8))
+	}
+	if strings.HasSuffix(word, "cc") {
+		p.unsupported(p.at, "the calling convention '"+word+"'", "generate the IR for the nvptx64 target")
 	}
 	return ir.CConv
 }

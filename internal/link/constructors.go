@@ -41,7 +41,7 @@ func addObjects(m *ir.Module, list *ir.Global, phase string) []ir.Value {
 	slices.SortStableFunc(all, func(a, b ir.Value) int { return cmp.Compare(priority(a), priority(b)) })
 	var calls []ir.Value
 	for _, entry := range all {
-		callee := baseGlobal(m.Context, m.ConstMember(entry, 1))
+		callee := m.BaseGlobal(m.ConstMember(entry, 1))
 		if callee == nil {
 			continue
 		}

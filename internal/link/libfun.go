@@ -32,8 +32,8 @@ func (l *linker) markLibFuns(u *unit) {
 	}
 	if list := m.Lookup(annotationsList); list != nil && list.Linkage == ir.Appending {
 		dropEntries(list, func(entry ir.Value) bool {
-			text, _ := cString(l.ir, m.ConstMember(entry, 1))
-			return text == libFunAttr && mark(baseGlobal(l.ir, m.ConstMember(entry, 0)))
+			text, _ := l.ir.CString(m.ConstMember(entry, 1))
+			return text == libFunAttr && mark(l.ir.BaseGlobal(m.ConstMember(entry, 0)))
 		})
 	}
 }

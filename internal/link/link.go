@@ -37,18 +37,20 @@ type Options struct {
 	// Final says that PTX will be made of the result. An operation that needs a missing
 	// library is then an error, and constructors and destructors get their entry points.
 	Final bool
-	// Target is called with the first input before any body is decoded. It may change the
-	// context's data layout. If it is nil, the target is unknown.
-	Target func(first *ir.Module) Target
+	// Target is called with the inputs before any body is decoded, when the first has the link's
+	// triple and layout. It may change the context's data layout. If it is nil, the target is unknown.
+	Target func(inputs []*ir.Module) Target
 }
 
-// Target holds the answers that __nvvm_reflect gives.
+// Target is what a link must know of the GPU: mostly, the answers that __nvvm_reflect gives.
 type Target struct {
 	// SM is the GPU's number, such as 90. If it is 0, calls to __nvvm_reflect are left alone.
 	SM int
 	// FTZ is true by itself if the module flag nvvm-reflect-ftz is set.
 	FTZ                     bool
 	PreciseSqrt, PreciseDiv bool
+	// OverridesLayout says that the user has chosen the data layout, whatever the sources state.
+	OverridesLayout bool
 }
 
 type linker struct {

@@ -87,7 +87,7 @@ func TestJobsDoNotMatter(t *testing.T) {
 
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	opts := link.Options{Target: func(*ir.Module) link.Target {
+	opts := link.Options{Target: func([]*ir.Module) link.Target {
 		cancel() // after the input has been opened
 		return link.Target{}
 	}}

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/ir"
 )
 
 // The named metadata that means something to the link.
 const (
-	flagsName       = "llvm.module.flags"
-	annotationsName = "nvvm.annotations"
-	compileUnits    = "llvm.dbg.cu"
+	flagsName    = "llvm.module.flags"
+	compileUnits = "llvm.dbg.cu"
 )
 
 // flagRule says how two module flags of one name combine, numbered as in the IR.
@@ -35,7 +35,7 @@ func (l *linker) mergeMetadata(m *ir.Module, u *unit) {
 		switch {
 		case named.Name == flagsName:
 			l.mergeFlags(m, u)
-		case named.Name == annotationsName || named.Name == compileUnits:
+		case named.Name == nvvm.AnnotationsName || named.Name == compileUnits:
 			m.SetNamedNodes(named.Name, slices.Concat(m.NamedNodes(named.Name), named.Nodes))
 		case u.Role == Input:
 			m.SetNamedNodes(named.Name, appendNew(l.ir, m.NamedNodes(named.Name), named.Nodes))
@@ -45,21 +45,18 @@ func (l *linker) mergeMetadata(m *ir.Module, u *unit) {
 
 // markManaged says of each managed variable what its annotation implies: that the host reads and writes it.
 func markManaged(m *ir.Module) {
-	for _, entry := range m.NamedNodes(annotationsName) {
-		g := m.Global(m.MDValue(m.MDOperand(entry, 0)))
-		for i := 1; g != nil && g.Init != ir.NoValue && i < len(m.MDNode(entry).Fields); i += 2 {
-			if m.MDText(m.MDOperand(entry, i)) == "managed" && !m.IsZero(m.MDValue(m.MDOperand(entry, i+1))) {
-				g.ExternallyInitialized = true
-			}
+	for g, key := range nvvm.Marks(m) {
+		if key == "managed" && g.Init != ir.NoValue {
+			g.ExternallyInitialized = true
 		}
 	}
 }
 
 // dropAnnotations removes the entries of !nvvm.annotations that are about dead globals.
 func dropAnnotations(m *ir.Module, isDead func(*ir.Global) bool) {
-	if nodes := m.NamedNodes(annotationsName); len(nodes) > 0 {
-		m.SetNamedNodes(annotationsName, slices.DeleteFunc(nodes, func(entry ir.MD) bool {
-			g := baseGlobal(m.Context, m.MDValue(m.MDOperand(entry, 0)))
+	if nodes := m.NamedNodes(nvvm.AnnotationsName); len(nodes) > 0 {
+		m.SetNamedNodes(nvvm.AnnotationsName, slices.DeleteFunc(nodes, func(entry ir.MD) bool {
+			g := m.BaseGlobal(m.MDValue(m.MDOperand(entry, 0)))
 			return g != nil && isDead(g)
 		}))
 	}

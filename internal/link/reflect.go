@@ -65,7 +65,7 @@ func reflectQuestion(f *ir.Func, call ir.Value) (string, bool) {
 			return "", false
 		}
 	}
-	return cString(f.Context, v)
+	return f.CString(v)
 }
 
 func isZeroOffset(f *ir.Func, gep ir.Value) bool {

@@ -90,15 +90,15 @@ func (l *linker) addList(list *ir.Global) {
 	c := l.ir
 	switch list.Name() {
 	case usedList, compilerUsedList:
-		dropEntries(list, func(entry ir.Value) bool { return l.isBeaten(baseGlobal(c, entry)) })
+		dropEntries(list, func(entry ir.Value) bool { return l.isBeaten(c.BaseGlobal(entry)) })
 		for _, entry := range entries(list) {
-			if g := baseGlobal(c, entry); g != nil {
+			if g := c.BaseGlobal(entry); g != nil {
 				l.export(g)
 			}
 		}
 	case constructorList, destructorList:
 		dropEntries(list, func(entry ir.Value) bool {
-			key := baseGlobal(c, c.ConstMember(entry, 2))
+			key := c.BaseGlobal(c.ConstMember(entry, 2))
 			return key != nil && key.Module() != list.Module() || l.isBeaten(key)
 		})
 	}

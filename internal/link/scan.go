@@ -1,9 +1,6 @@
 package link
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/ir"
 )
@@ -40,26 +37,4 @@ func (s *scanner) add(g *ir.Global) {
 	if n := len(s.found); n == 0 || s.found[n-1] != g {
 		s.found = append(s.found, g)
 	}
-}
-
-// baseGlobal returns the global whose address v is, through casts and offsets of zero.
-func baseGlobal(c *ir.Context, v ir.Value) *ir.Global {
-	for {
-		args := c.Args(v)
-		isNonZero := func(index ir.Value) bool { return !c.IsZero(index) }
-		if op := c.Op(v); !op.IsCast() && (op != ir.GEP || slices.ContainsFunc(args[1:], isNonZero)) {
-			return c.Global(v)
-		}
-		v = args[0]
-	}
-}
-
-// cString returns the text, up to its first zero byte, of the variable that v points to.
-func cString(c *ir.Context, v ir.Value) (string, bool) {
-	g := baseGlobal(c, v)
-	if g == nil || g.Kind != ir.Variable || g.Init == ir.NoValue || c.Elem(g.ValueType) != ir.I8 {
-		return "", false
-	}
-	text, _, _ := strings.Cut(c.Data(g.Init), "\x00")
-	return text, true
 }

@@ -21,7 +21,7 @@ func (l *linker) applySettings(f *ir.Func) (changed bool) {
 		if f.Op(v) != ir.Load || f.Flags(v).Has(ir.Volatile) || !f.Arg(v, 0).IsConst() {
 			continue
 		}
-		if g := baseGlobal(f.Context, f.Arg(v, 0)); g != nil && isSetting(g) {
+		if g := f.BaseGlobal(f.Arg(v, 0)); g != nil && isSetting(g) {
 			if g = l.resolve(g); g.ValueType == f.Type(v) && l.isFixed(g) {
 				p.replace(v, g.Init)
 				changed = true

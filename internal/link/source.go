@@ -1,6 +1,9 @@
 package link
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/llptx/llptx/diag"
 	"github.com/llptx/llptx/internal/bitcode"
 	"github.com/llptx/llptx/internal/irtext"
@@ -45,6 +48,9 @@ type unit struct {
 	flags  []ir.MD          // its module flags, before any are merged into them
 	opened bool
 
+	isMoved        func(ir.Type) bool // nil if its data layout agrees with the one in use
+	layoutCompared bool
+
 	isBitcode bool
 	used      bool // of a library: something has been taken from it
 }
@@ -74,6 +80,9 @@ func (l *linker) read(u *unit) *ir.Module {
 	} else if m.Context != l.ir {
 		l.diags.Errorf(diag.NoPos, "%s was built in another context than the other modules", u.Name).
 			Help("make all the modules of one link from the same ir.Context")
+		return nil
+	} else if slices.ContainsFunc(m.Bodies(), func(f *ir.Func) bool { return f.NumValues() == 0 }) {
+		l.diags.Errorf(diag.NoPos, "%s has been compiled already, which uses it up", cmp.Or(u.Name, "the module")).Help("build it again")
 		return nil
 	}
 	if m != nil {

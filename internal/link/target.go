@@ -3,7 +3,6 @@ package link
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/ir"
@@ -13,24 +12,18 @@ import (
 const amdgpuLayout = "e-p:64:64-p2:32:32-p3:32:32-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128-p9:192:256:256:32-" +
 	"i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-A5"
 
-// IsAMDGPU reports whether m is for AMD's GPUs. A module without a triple is for NVIDIA's.
-func IsAMDGPU(m *ir.Module) bool { return architecture(m) == "amdgcn" }
-
-func architecture(m *ir.Module) string {
-	arch, _, _ := strings.Cut(m.Triple, "-")
-	return cmp.Or(arch, "nvptx64")
-}
-
 // chooseTarget settles the triple, the layout and the answers of __nvvm_reflect.
 func (l *linker) chooseTarget() {
 	first := l.inputs[0].module
-	for _, u := range l.inputs[1:] {
+	inputs := make([]*ir.Module, len(l.inputs))
+	for i, u := range l.inputs {
+		inputs[i] = u.module
 		first.Triple = cmp.Or(first.Triple, u.module.Triple)
 		first.DataLayout = cmp.Or(first.DataLayout, u.module.DataLayout)
 	}
-	l.amdgpu = IsAMDGPU(first)
+	l.amdgpu = first.IsAMDGPU()
 	if l.Target != nil {
-		l.target = l.Target(first)
+		l.target = l.Target(inputs)
 	}
 	for _, u := range l.inputs {
 		l.target.FTZ = l.target.FTZ || flagIsSet(u.module, "nvvm-reflect-ftz")
@@ -54,7 +47,7 @@ func (l *linker) checkTarget(u *unit, m *ir.Module) bool {
 		if other == nil {
 			continue
 		}
-		if architecture(m) != architecture(other) {
+		if m.Arch() != other.Arch() {
 			l.diags.Errorf(m.Pos, "the targets differ: %s is for %s, but %s is for %s",
 				u.Name, cmp.Or(m.Triple, nvvm.Triple), earlier.Name, cmp.Or(other.Triple, nvvm.Triple)).
 				Help("compile both for the same target triple")

@@ -53,6 +53,7 @@ func (l *linker) walk() error {
 				wave = append(wave, body{g: g})
 				continue
 			}
+			l.checkLayout(g)
 			l.reachAll(s.names(g), g)
 		}
 		l.queue = l.queue[:0]
@@ -67,6 +68,7 @@ func (l *linker) walk() error {
 			break
 		}
 		for _, b := range wave {
+			l.checkLayout(b.g)
 			changed := len(b.late) > 0 && l.callLibraries(b.g.Body, b.late)
 			if slices.ContainsFunc(b.names, isSetting) && l.applySettings(b.g.Body) || changed {
 				b.names = s.names(b.g)

@@ -31,6 +31,12 @@ func Of(g *ir.Global) *Intrinsic {
 	return &table[cached-1]
 }
 
+// LacksSuffix reports whether name is that of an overloaded intrinsic, without the types.
+func LacksSuffix(name string) bool {
+	row := findRow(name)
+	return row >= 0 && table[row].overloaded && table[row].Name == name
+}
+
 // Called returns the intrinsic that the instruction v calls, or nil.
 func Called(f *ir.Func, v ir.Value) *Intrinsic { return Of(f.CalledFunction(v)) }
 

@@ -6,10 +6,9 @@ import (
 	"strings"
 
 	"github.com/llptx/llptx/diag"
+	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/ir"
 )
-
-const annotationsName = "nvvm.annotations"
 
 // upgradeAnnotations turns the entries of !nvvm.annotations into conventions and attributes:
 //
@@ -19,7 +18,7 @@ const annotationsName = "nvvm.annotations"
 //
 // Keys that have no modern form stay. Repeated nodes, and those of deleted globals, go.
 func upgradeAnnotations(m *ir.Module, diags *diag.List) {
-	nodes := m.NamedNodes(annotationsName)
+	nodes := m.NamedNodes(nvvm.AnnotationsName)
 	if len(nodes) == 0 {
 		return
 	}
@@ -45,7 +44,7 @@ func upgradeAnnotations(m *ir.Module, diags *diag.List) {
 		sets[ir.FuncSlot] = g.AttrsAt(ir.FuncSlot)
 		g.Attrs = m.AttrList(sets...)
 	}
-	m.SetNamedNodes(annotationsName, kept)
+	m.SetNamedNodes(nvvm.AnnotationsName, kept)
 }
 
 // annotated returns the global that a node is about, or nil.
@@ -144,7 +143,7 @@ func (a *annotation) apply(value ir.MD) bool {
 func (a *annotation) markKernel() {
 	switch {
 	case a.target.IsKernel():
-	case strings.HasPrefix(a.Triple, "amdgcn"):
+	case a.IsAMDGPU():
 		a.target.Conv = ir.AMDGPUKernel
 	default:
 		a.target.Conv = ir.PTXKernel

@@ -51,8 +51,7 @@ func markLifetime(s *site) ir.Value {
 
 func keepsAddress(f *ir.Func, v ir.Value) bool {
 	op := f.Op(v)
-	return op == ir.BitCast || op == ir.AddrSpaceCast ||
-		op == ir.GEP && !slices.ContainsFunc(f.Args(v)[1:], func(index ir.Value) bool { return !f.IsZero(index) })
+	return op == ir.BitCast || op == ir.AddrSpaceCast || op == ir.GEP && f.AllZero(f.Args(v)[1:])
 }
 
 // transferMemory moves the alignment of memcpy, memmove or memset from an argument to the pointers.

@@ -82,6 +82,9 @@ func (v *verifier) checkConstraints(constraints string, signature ir.Type) bool 
 			v.errorf("the constraint %q of the inline assembly is malformed or out of place", c).Help(help)
 			return false
 		}
+		if params := v.ParamTypes(signature); strings.HasPrefix(strings.TrimPrefix(c, "="), "*") && args <= len(params) && v.Kind(params[args-1]) != ir.PtrKind {
+			return v.failf("the constraint %q of the inline assembly needs a pointer, not %s", c, v.spell(params[args-1]))
+		}
 	}
 	result, have := v.Result(signature), 1
 	if result == ir.Void {

@@ -2,38 +2,8 @@ package verify
 
 import "github.com/llptx/llptx/ir"
 
-// operandCounts returns the least and the greatest number of operands of an instruction.
-func operandCounts(op ir.Op) (least, most int) {
-	const many = 1<<31 - 1
-	switch {
-	case op.IsBinary():
-		return 2, 2
-	case op.IsCast():
-		return 1, 1
-	}
-	switch op {
-	case ir.Fence, ir.Br, ir.Unreachable:
-		return 0, 0
-	case ir.Ret:
-		return 0, 1
-	case ir.Phi:
-		return 0, many
-	case ir.GEP, ir.Call, ir.Switch:
-		return 1, many
-	case ir.ICmp, ir.FCmp, ir.ExtractElement, ir.Store, ir.AtomicRMW:
-		return 2, 2
-	case ir.ExtractValue:
-		return 2, many
-	case ir.Select, ir.InsertElement, ir.ShuffleVector, ir.CmpXchg:
-		return 3, 3
-	case ir.InsertValue:
-		return 3, many
-	}
-	return 1, 1
-}
-
 func (v *verifier) checkCount(op ir.Op, n int) bool {
-	least, most := operandCounts(op)
+	least, most := op.OperandCounts()
 	return least <= n && n <= most || v.failf("%s cannot have %d operands", op, n)
 }
 

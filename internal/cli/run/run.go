@@ -79,7 +79,7 @@ func (o *options) parse(args []string) (err error) {
 		return usage.Errorf("--shared and --timeout cannot be negative")
 	}
 	if o.job.Args, err = launch.ParseArgs(args[1:], ""); errors.Is(err, launch.ErrSyntax) {
-		return &usage.UsageError{Err: err}
+		return &usage.Error{Err: err}
 	}
 	return err
 }

@@ -32,7 +32,7 @@ func execute(t *testing.T, args string) string {
 	cmd.SilenceUsage, cmd.SilenceErrors = true, true
 	cmd.SetArgs(append([]string{"--device=cpu", "k.ptx"}, strings.Fields(args)...))
 	err := cmd.ExecuteContext(t.Context())
-	if _, misused := errors.AsType[*usage.UsageError](err); misused {
+	if _, misused := errors.AsType[*usage.Error](err); misused {
 		return fmt.Sprint("usage: ", err)
 	} else if err != nil {
 		return fmt.Sprint("failed: ", err)

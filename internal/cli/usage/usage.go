@@ -4,15 +4,15 @@ package usage
 
 import "fmt"
 
-// UsageError reports a wrong flag or argument. Find it with [errors.As].
-type UsageError struct{ Err error }
+// Error reports a wrong flag or argument. Find it with [errors.As].
+type Error struct{ Err error }
 
-func (e *UsageError) Error() string { return e.Err.Error() }
+func (e *Error) Error() string { return e.Err.Error() }
 
 // Unwrap returns the underlying error.
-func (e *UsageError) Unwrap() error { return e.Err }
+func (e *Error) Unwrap() error { return e.Err }
 
-// Errorf formats a *UsageError as [fmt.Errorf] would.
+// Errorf formats a *Error as [fmt.Errorf] would.
 func Errorf(format string, args ...any) error {
-	return &UsageError{fmt.Errorf(format, args...)}
+	return &Error{fmt.Errorf(format, args...)}
 }

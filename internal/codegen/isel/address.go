@@ -122,6 +122,9 @@ func (s *selector) globalAddress(g *ir.Global) ptx.Operand {
 			Help("take the address of a function that calls it")
 	}
 	s.result.Symbols = append(s.result.Symbols, sym)
+	if g.Kind == ir.Function {
+		s.result.Addressed = append(s.result.Addressed, sym)
+	}
 	o := s.symbolAddress(abi.Name{Stem: sym.Name, Index: -1}, sym.Space())
 	if g.Kind == ir.Function || sym.Opaque != "" {
 		s.note(o, fact{origin: fromOffset, name: s.fact(o).name, space: nowhere})
@@ -137,9 +140,6 @@ func (s *selector) spaceCast(arg ir.Value, t ir.Type) []ptx.Operand {
 	}
 	return out
 }
-
-// genericParams is what converting to and from the parameter space needs.
-var genericParams = nvvm.Requirement{SM: 70, PTX: 77}
 
 // moveSpace converts an address between spaces, by way of the generic one.
 func (s *selector) moveSpace(o ptx.Operand, from, to ir.AddrSpace) ptx.Operand {

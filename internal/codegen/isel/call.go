@@ -44,7 +44,7 @@ func (s *selector) callFunction(v ir.Value, g *ir.Global) []ptx.Operand {
 	}
 	var target ptx.Operand
 	if direct == nil {
-		target = b.InReg(s.fit(s.scalar(f.Callee(v)), ptx.R64))
+		target, s.result.CallsIndirectly = b.InReg(s.fit(s.scalar(f.Callee(v)), ptx.R64)), true
 	} else {
 		s.result.Symbols = append(s.result.Symbols, direct)
 	}

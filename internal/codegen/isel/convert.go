@@ -29,7 +29,9 @@ func (s *selector) convert(op ir.Op, arg ir.Value, t ir.Type) []ptx.Operand {
 		case source == ptx.BF16 || source == ptx.F16 && to.isFloat:
 			x, source = s.widenFloat(x, source), ptx.F32
 		}
-		if to.isFloat {
+		if from.typ == ptx.BF16 && to.typ == ptx.F64 { // what is subnormal on the way is not to be flushed
+			out[i] = s.b.Compute(ptx.R64, ptx.Opcode{"cvt", ".f64"}, source, x)
+		} else if to.isFloat {
 			out[i] = s.toFloat(to.typ, source, x)
 		} else {
 			out[i] = s.fit(s.cvt(max(to.class, ptx.R32).Int(signed), ".rzi", source, x), to.class)

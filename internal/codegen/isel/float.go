@@ -8,15 +8,6 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
-// The generations that added instructions on narrow or paired floats.
-var (
-	halfUnits = nvvm.Requirement{SM: 53, PTX: 42}
-	ampere    = nvvm.Requirement{SM: 80, PTX: 70}
-	hopper    = nvvm.Requirement{SM: 90, PTX: 78}
-	blackwell = nvvm.Requirement{SM: 100, PTX: 86}
-	never     = nvvm.Requirement{SM: math.MaxUint8}
-)
-
 // support says what an instruction needs beyond float and double. Where it has half or bfloat, it has pairs of them.
 type support struct{ half, bfloat, floatPairs *nvvm.Requirement }
 

@@ -31,8 +31,6 @@ type slot struct {
 // maxFrame is the most local memory that a thread of any GPU can have.
 const maxFrame = 512 << 10
 
-var dynamicStack = nvvm.Requirement{SM: 52, PTX: 73}
-
 func (fr *frame) reset() {
 	fr.slots, fr.markers, fr.frameSize, fr.frameAlign, fr.unknownMarker = fr.slots[:0], fr.markers[:0], 0, ir.NoAlign, false
 	fr.slotOf.Clear()

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"github.com/llptx/llptx/internal/codegen/ptx"
-	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -29,9 +28,6 @@ func logicOf(op ir.Op, width int) logic {
 	}
 	return ""
 }
-
-// packedIntegers is what instructions on two 16-bit integers need.
-var packedIntegers = nvvm.Requirement{SM: 90, PTX: 80}
 
 func (s *selector) integer(v ir.Value, in *ir.Inst, args []ir.Value) []ptx.Operand {
 	sh, x, y := s.shape(in.Type), s.of(args[0]), s.of(args[1])

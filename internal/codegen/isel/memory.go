@@ -28,9 +28,6 @@ type chunk struct {
 	size   int
 }
 
-// wideVectors is what 256-bit accesses to global memory need.
-var wideVectors = nvvm.Requirement{SM: 100, PTX: 88}
-
 func (s *selector) load(v ir.Value, in *ir.Inst, ptr ir.Value) []ptx.Operand {
 	a := s.accessOf(in, ptr)
 	if a.space == nvvm.Global && a.traits == ptx.Pure && s.f.Attached(v).Find(ir.AttachInvariantLoad) != ir.NoMD {

@@ -1,8 +1,6 @@
 package isel
 
 import (
-	"strings"
-
 	"github.com/llptx/llptx/internal/codegen/ptx"
 	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/ir"
@@ -79,8 +77,7 @@ func (s *selector) message(ptr ir.Value) string {
 	for f.Op(ptr) == ir.AddrSpaceCast || f.Op(ptr) == ir.GEP {
 		ptr = f.Arg(ptr, 0)
 	}
-	if g := f.Global(ptr); g != nil && f.Op(g.Init) == ir.ConstData {
-		text, _, _ := strings.Cut(f.Data(g.Init), "\x00")
+	if text, ok := f.CString(ptr); ok {
 		return text
 	}
 	return "the program asks the compiler to report this call"

@@ -7,14 +7,6 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
-// What atomic operations need. Before the memory model of sm_70, order takes a membar on each side.
-var (
-	scopedAtomics = nvvm.Requirement{SM: 60, PTX: 50}
-	memoryModel   = nvvm.Requirement{SM: 70, PTX: 60}
-	shortAtomics  = nvvm.Requirement{SM: 70, PTX: 63}
-	oneWayFences  = nvvm.Requirement{SM: 90, PTX: 86}
-)
-
 // scopeOf returns the narrowest scope of the target that includes the given one.
 func (s *selector) scopeOf(scope ir.SyncScope) string {
 	switch scope {

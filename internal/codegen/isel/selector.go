@@ -7,8 +7,6 @@
 package isel
 
 import (
-	"fmt"
-
 	"github.com/llptx/llptx/diag"
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/codegen/abi"
@@ -27,6 +25,9 @@ type Result struct {
 	Text []byte
 	// Symbols is the functions and variables that it names, perhaps more than once.
 	Symbols []*symbol.Symbol
+	// Addressed is the functions among them whose addresses it takes.
+	Addressed       []*symbol.Symbol
+	CallsIndirectly bool
 	// PTX is the oldest version that has all its instructions.
 	PTX nvvm.Version
 	// These are a call of each kind that constrains the whole module, or NoValue.
@@ -202,29 +203,4 @@ func (s *selector) unsupported(operation string, on, result ir.Type) []ptx.Opera
 		entry.Help("GPUs compute with half, bfloat, float and double only")
 	}
 	return s.undefined(result)
-}
-
-// allows reports whether the target has a feature, and raises the version of PTX if that is what it takes.
-func (s *selector) allows(needs nvvm.Requirement) bool {
-	target := s.Target
-	if !s.FixedPTX {
-		target.PTX = max(target.PTX, needs.PTX)
-	}
-	if !target.Meets(needs) {
-		return false
-	}
-	s.result.PTX = max(s.result.PTX, needs.PTX)
-	return true
-}
-
-// require is [selector.allows] for a feature that nothing can stand in for.
-func (s *selector) require(feature string, needs nvvm.Requirement) {
-	if s.allows(needs) {
-		return
-	}
-	help := fmt.Sprintf("compile for %v, or guard this code with __nvvm_reflect", needs)
-	if newer := (nvvm.Target{SM: s.SM, Variant: s.Variant, PTX: needs.PTX}); needs.PTX > s.PTX && newer.Meets(needs) {
-		help = fmt.Sprintf("ask for PTX %v or later, or for no version", needs.PTX)
-	}
-	s.fail("%s needs %v, but the target is %v", feature, needs, s.Target).Help("%s", help)
 }

@@ -1,6 +1,9 @@
 package isel
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/codegen/ptx"
 	"github.com/llptx/llptx/internal/nvvm"
@@ -56,13 +59,27 @@ func showsBits(f *ir.Func, v ir.Value, depth int) bool {
 func isArithmetic(f *ir.Func, v ir.Value) bool {
 	switch op := f.Op(v); op {
 	case ir.Call:
-		id := f.Intrinsic(v)
-		return id != ir.NotIntrinsic && id != ir.FAbs && id != ir.CopySign && !analysis.EffectsOf(f, v).Has(analysis.Convergent|analysis.Reads|analysis.Writes)
+		switch f.Intrinsic(v) {
+		case ir.NotIntrinsic, ir.FAbs, ir.CopySign, ir.ArithmeticFence, ir.SSACopy, ir.IsFPClass:
+			return false
+		case ir.OtherIntrinsic:
+			if !takesNumbers(f, v) {
+				return false
+			}
+		}
+		return !analysis.EffectsOf(f, v).Has(analysis.Convergent | analysis.Reads | analysis.Writes)
 	case ir.BitCast:
 		return false
 	default:
 		return op.IsBinary() || op.IsCast() || op == ir.FCmp
 	}
+}
+
+// takesNumbers reports whether a call to one of the target's intrinsics computes floats from
+// floats. The others, such as llvm.nvvm.d2i.hi and llvm.nvvm.lohi.i2d, may only move bits.
+func takesNumbers(f *ir.Func, call ir.Value) bool {
+	isFloat := func(v ir.Value) bool { return f.Kind(f.Scalar(f.Type(v))) == ir.FloatKind }
+	return isFloat(call) && slices.ContainsFunc(f.CallArgs(call), isFloat) && !strings.HasPrefix(f.CalledFunction(call).Name(), "llvm.nvvm.move.")
 }
 
 // changeOneSign prefers the floating-point instruction, which ptxas folds into its users.

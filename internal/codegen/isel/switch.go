@@ -6,7 +6,6 @@ import (
 
 	"github.com/llptx/llptx/internal/codegen/abi"
 	"github.com/llptx/llptx/internal/codegen/ptx"
-	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -23,8 +22,6 @@ const (
 	leastInTable  = 5
 	entriesPerHit = 8 // the most entries of a table for each range in it
 )
-
-var jumpTables = nvvm.Requirement{PTX: 60}
 
 // decision is a switch being selected.
 type decision struct {

@@ -2,12 +2,8 @@ package isel
 
 import (
 	"github.com/llptx/llptx/internal/codegen/ptx"
-	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/ir"
 )
-
-// wideCarries is what carrying between 64-bit words needs.
-var wideCarries = nvvm.Requirement{PTX: 43}
 
 // wideArithmetic selects the sum, difference or product of integers of more than 64 bits.
 func (s *selector) wideArithmetic(in *ir.Inst, sh *shape, x, y []ptx.Operand) []ptx.Operand {

@@ -72,25 +72,20 @@ func looksLocal(name string) bool {
 }
 
 func (t *Table) readAnnotations(m *ir.Module) {
-	for _, node := range m.NamedNodes("nvvm.annotations") {
-		s := t.Of(m.Global(m.MDValue(m.MDOperand(node, 0))))
-		if s == nil || s.Global.Kind != ir.Variable {
+	for g, key := range nvvm.Marks(m) {
+		s := t.Of(g)
+		if s == nil || g.Kind != ir.Variable {
 			continue
 		}
-		for i := 1; i < len(m.MDNode(node).Fields); i += 2 {
-			if m.IsZero(m.MDValue(m.MDOperand(node, i+1))) {
-				continue
-			}
-			switch m.MDText(m.MDOperand(node, i)) {
-			case "texture":
-				s.Opaque = ".texref"
-			case "surface":
-				s.Opaque = ".surfref"
-			case "sampler":
-				s.Opaque = ".samplerref"
-			case "managed":
-				s.managed = true
-			}
+		switch key {
+		case "texture":
+			s.Opaque = ".texref"
+		case "surface":
+			s.Opaque = ".surfref"
+		case "sampler":
+			s.Opaque = ".samplerref"
+		case "managed":
+			s.managed = true
 		}
 	}
 }
