@@ -34,6 +34,14 @@ type File struct {
 // Pos returns the position of a byte offset, which may be the file's length.
 func (f *File) Pos(offset int) Pos { return f.base + Pos(offset) }
 
+// Newline returns the byte that ends the file's lines: a line feed, unless it has only carriage returns.
+func (f *File) Newline() byte {
+	if !bytes.Contains(bytes.TrimSuffix(f.Data, []byte("\n")), []byte("\n")) && bytes.Contains(f.Data, []byte("\r")) {
+		return '\r'
+	}
+	return '\n'
+}
+
 // AddFile registers an input. It reports an error and returns nil if that takes
 // the inputs past [MaxInput].
 func (l *List) AddFile(name string, data []byte) *File {
@@ -73,6 +81,7 @@ func (l *List) Locate(pos Pos) Location {
 // locator resolves ascending positions in one pass over each file.
 type locator struct {
 	file                     *File
+	newline                  byte
 	offset, lines, lineStart int
 }
 
@@ -84,15 +93,15 @@ func (c *locator) locate(file *File, pos Pos) Location {
 		return Location{File: file.Name}
 	}
 	if file != c.file {
-		*c = locator{file: file}
+		*c = locator{file: file, newline: file.Newline()}
 		if bytes.HasPrefix(file.Data, []byte(byteOrderMark)) {
 			c.offset, c.lineStart = len(byteOrderMark), len(byteOrderMark)
 		}
 	}
 	offset := max(int(pos-file.base), c.offset)
 	passed := file.Data[c.offset:offset]
-	c.lines += bytes.Count(passed, []byte{'\n'})
-	if i := bytes.LastIndexByte(passed, '\n'); i >= 0 {
+	c.lines += bytes.Count(passed, []byte{c.newline})
+	if i := bytes.LastIndexByte(passed, c.newline); i >= 0 {
 		c.lineStart = c.offset + i + 1
 	}
 	c.offset = offset

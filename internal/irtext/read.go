@@ -98,14 +98,11 @@ const maxErrors = 20
 func Read(c *ir.Context, file *diag.File, diags *diag.List, opts Options) *ir.Module {
 	r := &reader{
 		Options: opts,
-		start:   scanner{src: asString(file.Data), file: file, diags: diags, newline: '\n'},
+		start:   scanner{src: asString(file.Data), file: file, diags: diags, newline: file.Newline()},
 		m:       c.NewModule(),
 		globals: make(map[string]*ir.Global),
 	}
 	r.m.Pos = file.Pos(0)
-	if !strings.Contains(strings.TrimSuffix(r.start.src, "\n"), "\n") && strings.Contains(r.start.src, "\r") {
-		r.start.newline = '\r'
-	}
 	p := r.takeParser()
 	p.top = new(topLevel)
 	if !p.isText() || !p.entities() || !attempt(p.resolveForwardUses) {

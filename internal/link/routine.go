@@ -97,7 +97,7 @@ func mathRoutine(f *ir.Func, call ir.Value) (routine, bool) {
 	case ir.ATan2, ir.Pow:
 		r.params = append(r.params, t)
 	case ir.PowI:
-		r.name, r.params = "__powi"+modeName(t)+"2", append(r.params, ir.I32)
+		r.name, r.params, r.need = "__powi"+modeName(t)+"2", append(r.params, ir.I32), optional
 		if args[1].IsConst() {
 			return r, false // a few multiplications
 		}

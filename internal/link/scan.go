@@ -22,14 +22,8 @@ func (s *scanner) names(g *ir.Global) []*ir.Global {
 func (s *scanner) scan(g *ir.Global) {
 	s.mentions.Reset()
 	s.mentions.InDefinition(g, s.add)
-	if f := g.Body; f != nil {
-		for v := range f.Insts() {
-			for _, arg := range f.Args(v) {
-				if arg.TableIndex() != 0 {
-					s.mentions.In(f.Context, arg, s.add)
-				}
-			}
-		}
+	if g.Body != nil {
+		s.mentions.InBody(g.Body, s.add)
 	}
 }
 
