@@ -134,7 +134,7 @@ func (ch *chainer) derive(access ir.Value, here *accessed) ir.Value {
 			best, stride = found.index, t
 		}
 	}
-	if best == 0 || stride.Scale != 0 && isPlainIndex(f, here.ptr) {
+	if best == 0 || stride.Scale != 0 && ch.isPlainIndex(here.ptr) {
 		return here.ptr
 	}
 	b, from := f.Before(access), &ch.accessed[best]
@@ -149,8 +149,10 @@ func (ch *chainer) isUsable(index uint32, here *accessed) bool {
 		ch.loops.Of(from.block) == ch.loops.Of(here.block) && ch.dom.Dominates(from.block, here.block)
 }
 
-// isPlainIndex reports whether a pointer is one step from another, by an index that takes no arithmetic of its own.
-func isPlainIndex(f *ir.Func, gep ir.Value) bool {
+// isPlainIndex reports whether a pointer is one step from another, by an index that takes no
+// arithmetic in the same loop.
+func (ch *chainer) isPlainIndex(gep ir.Value) bool {
+	f := ch.f
 	if _, constant := f.ConstOffset(gep); constant && f.Op(f.Arg(gep, 0)) == ir.GEP {
 		gep = f.Arg(gep, 0)
 	}
@@ -159,5 +161,6 @@ func isPlainIndex(f *ir.Func, gep ir.Value) bool {
 	if f.Op(index) == ir.SExt || f.Op(index) == ir.ZExt {
 		index = f.Arg(index, 0)
 	}
-	return len(args) == 2 && !f.Op(index).IsBinary() && (f.Op(args[0]) != ir.GEP || !f.HasOneUse(args[0]))
+	computed := f.Op(index).IsBinary() && ch.loops.Of(f.BlockOf(index)) == ch.loops.Of(f.BlockOf(gep))
+	return len(args) == 2 && !computed && (f.Op(args[0]) != ir.GEP || !f.HasOneUse(args[0]))
 }
