@@ -22,7 +22,11 @@ func (e *editor) dropExitCounter() {
 		}
 	}
 	for phi := range f.Phis(e.header) {
-		if phi != old && f.Type(phi) == f.Type(old) && e.canEndLoop(phi) {
+		if phi == old || f.Type(phi) != f.Type(old) {
+			continue
+		}
+		if proven, ok := e.canEndLoop(phi); ok {
+			f.Edit(e.next(phi)).Flags &= proven
 			e.testInstead(phi, b)
 			f.Replace(b.tested, f.Poison(f.Type(old)))
 			f.Remove(old)
@@ -31,18 +35,19 @@ func (e *editor) dropExitCounter() {
 	}
 }
 
-// canEndLoop reports whether a header phi is never poison, and differs in every iteration.
-func (e *editor) canEndLoop(phi ir.Value) bool {
+// canEndLoop reports whether a header phi differs in every iteration, and returns the flags with
+// which its step is never poison. Only a 64-bit step may lose others, since no address extends it.
+func (e *editor) canEndLoop(phi ir.Value) (proven ir.Flags, ok bool) {
 	f, next := e.f, e.next(phi)
 	if f.Op(next) != ir.Add || f.Arg(next, 0) != phi || f.Op(e.initial(phi)) != ir.ConstInt || f.HasOneUse(phi) && f.HasOneUse(next) {
-		return false
+		return 0, false
 	}
 	c, ok := e.recurrence(phi)
 	if !ok {
-		return false
+		return 0, false
 	}
-	proven := e.provenNoWrap(phi, c, e.mostTrips())
-	return proven.Has(f.Flags(next)) && (proven != 0 || c.step%2 != 0)
+	proven = e.provenNoWrap(phi, c, e.mostTrips())
+	return proven, (proven.Has(f.Flags(next)) || f.Type(phi) == ir.I64) && (proven != 0 || c.step%2 != 0)
 }
 
 // testInstead makes the latch compare a counter with what it is when the bound ends the loop.

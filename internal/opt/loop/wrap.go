@@ -25,20 +25,25 @@ func (e *editor) proveNoWrap() {
 		if trips == 0 {
 			trips = e.mostTrips()
 		}
-		if proven := e.provenNoWrap(phi, c, trips); !f.Flags(next).Has(proven) {
+		steps := trips
+		if f.HasOneUse(next) && trips != math.MaxUint64 { // nothing sees the last step
+			steps--
+		}
+		if proven := e.provenNoWrap(phi, c, steps); !f.Flags(next).Has(proven) {
 			f.Edit(next).Flags |= proven
 			e.changed |= pass.Insts
 		}
 	}
 }
 
-// provenNoWrap returns the senses in which a counter does not wrap, given [editor.mostTrips].
-func (e *editor) provenNoWrap(phi ir.Value, c counter, trips uint64) (proven ir.Flags) {
+// provenNoWrap returns the senses in which a counter does not wrap in a number of steps, which
+// is the greatest number for no bound.
+func (e *editor) provenNoWrap(phi ir.Value, c counter, steps uint64) (proven ir.Flags) {
 	start := e.values.Of(e.initial(phi))
 	fits := func(pred ir.Predicate) bool {
 		b := bound{counter: c, pred: pred, bits: e.width(e.f.Type(phi))}
-		over, distance := bits.Mul64(trips, b.stride())
-		return trips != math.MaxUint64 && over == 0 && distance <= analysis.LowBits(b.bits)-b.ranks(start).greatest
+		over, distance := bits.Mul64(steps, b.stride())
+		return steps != math.MaxUint64 && over == 0 && distance <= analysis.LowBits(b.bits)-b.ranks(start).greatest
 	}
 	if fits(ir.SLT) {
 		proven |= ir.NoSignedWrap

@@ -132,6 +132,13 @@ func (s *simplifier) equalsConstant(e, x term, width int) ir.Value {
 		return s.compareInt(e.pred, x.x, e.c)
 	case x.op == ir.PtrToInt && e.c == 0 && s.laneBits(x.x) == width:
 		return s.compare(e.pred, x.x, f.Zero(f.Type(x.x)))
+	case x.is(ir.Call) && x.c == e.c:
+		// A maximum is its constant unless the other operand is greater.
+		if beyond, ok := fold.MinMaxPredicate(f.Intrinsic(x.v)); ok && e.pred == ir.EQ {
+			return s.compare(beyond.Inverse(), x.x, x.y)
+		} else if ok {
+			return s.compare(beyond, x.x, x.y)
+		}
 	case x.is(ir.And) && x.c == e.c && s.isPowerOfTwo(x.y, width):
 		return s.compareInt(e.pred.Inverse(), e.x, 0)
 	case !s.once(e.x):

@@ -116,12 +116,15 @@ func (s *simplifier) isPowerOfTwo(v ir.Value, width int) bool {
 //
 //	r = x % 16; r < 0 ? r + 16 : r  ; becomes x & 15
 func (s *simplifier) floorDivision(test term, ifNegative, otherwise ir.Value) ir.Value {
-	if test.pred == ir.SGT && s.isInt(test.y, -1) {
+	remainder, minusOne := s.term(test.x), s.isInt(test.y, -1)
+	switch odd := remainder.c == 2 && minusOne; { // only one remainder by 2 is negative
+	case test.pred == ir.SGT && minusOne, test.pred == ir.NE && odd:
 		ifNegative, otherwise = otherwise, ifNegative
-	} else if test.pred != ir.SLT || !s.isInt(test.y, 0) {
+	case test.pred == ir.SLT && s.isInt(test.y, 0), test.pred == ir.EQ && odd:
+	default:
 		return ir.NoValue
 	}
-	remainder, corrected, plain := s.term(test.x), s.term(ifNegative), s.term(otherwise)
+	corrected, plain := s.term(ifNegative), s.term(otherwise)
 	k, isPower := log2(remainder.c, 64)
 	switch {
 	case !remainder.is(ir.SRem) || remainder.c < 0 || !isPower || !corrected.is(ir.Add) || corrected.x != otherwise:

@@ -53,7 +53,7 @@ func (s *simplifier) number(v ir.Value, effects analysis.Effects) ir.Value {
 		if t.slots[at].hash != hash || f.Op(earlier) != ir.Removed && !s.equal(earlier, v) {
 			continue
 		}
-		if earlier == v || f.Op(earlier) == ir.Removed || !s.available(earlier) || effects.Has(analysis.Convergent) && f.BlockOf(earlier) != s.block {
+		if !s.canReplace(earlier, v, effects) {
 			t.slots[at].value = v
 			return ir.NoValue
 		}
@@ -65,6 +65,19 @@ func (s *simplifier) number(v ir.Value, effects analysis.Effects) ir.Value {
 		t.grow()
 	}
 	return ir.NoValue
+}
+
+// canReplace reports whether an equal computation that was visited earlier should serve for v.
+func (s *simplifier) canReplace(earlier, v ir.Value, effects analysis.Effects) bool {
+	f := s.f
+	if earlier == v || f.Op(earlier) == ir.Removed || !s.available(earlier) {
+		return false
+	}
+	// An index such as i + 1 keeps its nsw until the loop's own step has had its chance to earn one.
+	if !s.narrowing && f.Op(v) == ir.Add && f.Type(v) == ir.I64 && f.Op(f.Arg(v, 0)) == ir.Phi {
+		return f.Flags(earlier).Has(f.Flags(v) & nsw)
+	}
+	return !effects.Has(analysis.Convergent) || f.BlockOf(earlier) == s.block
 }
 
 func (s *simplifier) hash(v ir.Value) uint32 {

@@ -75,7 +75,9 @@ func (s *simplifier) arm(condition ir.Value, truth bool, v ir.Value) ir.Value {
 	case v == condition:
 		return s.truth(f.Type(v), truth)
 	case f.Op(v) == ir.Call && f.Op(condition) == ir.ICmp && f.Type(condition) == ir.I1:
-		return s.decidedExtreme(condition, truth, v)
+		defer s.facts.Truncate(s.facts.Len())
+		s.facts.Assume(condition, truth)
+		return s.knownExtreme(v)
 	case f.Op(v) != ir.Select || f.Arg(v, 0) != condition:
 		return v
 	case truth:
@@ -84,14 +86,12 @@ func (s *simplifier) arm(condition ir.Value, truth bool, v ir.Value) ir.Value {
 	return f.Arg(v, 2)
 }
 
-// decidedExtreme returns the operand that a condition makes the minimum or maximum v, or else v.
-func (s *simplifier) decidedExtreme(condition ir.Value, truth bool, v ir.Value) ir.Value {
+// knownExtreme returns the operand that the conditions here make the minimum or maximum v, or else v.
+func (s *simplifier) knownExtreme(v ir.Value) ir.Value {
 	pred, ok := fold.MinMaxPredicate(s.f.Intrinsic(v))
 	if !ok {
 		return v
 	}
-	defer s.facts.Truncate(s.facts.Len())
-	s.facts.Assume(condition, truth)
 	return cmp.Or(s.winner(pred, s.f.Arg(v, 0), s.f.Arg(v, 1)), v)
 }
 

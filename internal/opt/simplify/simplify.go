@@ -137,7 +137,7 @@ func (s *simplifier) visit(v ir.Value) ir.Value {
 // improve returns what replaces v: v itself if it has been changed in place, or NoValue if it stays.
 func (s *simplifier) improve(v ir.Value, effects analysis.Effects) ir.Value {
 	f := s.f
-	if f.Op(v) != ir.Phi && s.facts.Len() > 0 {
+	if s.facts.Len() > 0 {
 		s.substituteKnown(v)
 	}
 	if s.fuel > 0 {
@@ -267,7 +267,7 @@ func (s *simplifier) undefinedOperand(e term) ir.Value {
 	return e.v
 }
 
-// substituteKnown replaces the operands that a condition has fixed, or whose select it has decided.
+// substituteKnown replaces the operands that a condition has fixed, or whose select, minimum or maximum it has decided.
 func (s *simplifier) substituteKnown(v ir.Value) {
 	f := s.f
 	for i, arg := range f.Args(v) {
@@ -291,6 +291,10 @@ func (s *simplifier) knownHere(v ir.Value) ir.Value {
 	case ir.ZExt, ir.SExt:
 		if known := s.fixed(f.Arg(v, 0)); known != ir.NoValue {
 			return s.folder.Cast(op, known, f.Type(v))
+		}
+	case ir.Call:
+		if s.facts.Mention(f.Arg(v, 0)) {
+			return s.knownExtreme(v)
 		}
 	case ir.Select:
 		if known := s.fixed(f.Arg(v, 0)); known != ir.NoValue && s.once(v) {
