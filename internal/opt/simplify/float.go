@@ -144,7 +144,7 @@ func (s *simplifier) floatExtreme(test term, a, b ir.Value, flags ir.Flags) ir.V
 	default:
 		return ir.NoValue
 	}
-	s.build.FastMath = flags
+	s.build.FastMath = flags&^ir.PoisonFlags | flags&test.flags // a select promises nothing of its other arm
 	return s.intrinsic(id, a, b)
 }
 

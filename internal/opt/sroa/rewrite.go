@@ -46,7 +46,7 @@ func (p *promoter) repoint(a *access, pc *piece) {
 	ptr := p.addressIn(&b, &p.locals[a.local], pc, a.at)
 	f.SetArg(a.inst, int(a.operand), b.Cast(ir.AddrSpaceCast, ptr, f.Type(f.Arg(a.inst, int(a.operand)))))
 	if a.at < pc.begin || a.at > pc.end {
-		f.Edit(a.inst).Flags &^= ir.InBounds
+		f.Edit(a.inst).Flags &^= ir.PoisonFlags
 	}
 }
 
