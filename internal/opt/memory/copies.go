@@ -81,7 +81,35 @@ func (o *optimizer) mirrorsConstant(call ir.Value) bool {
 		}
 		return !isPlain(f, v, f.Op(v)) || o.aliases.Access(v, &local, analysis.Iterations{})&ir.Writes != 0
 	}
-	return o.aliases.Values.Align(original) >= f.Inst(f.Arg(call, 0)).Align && !slices.ContainsFunc(o.uses[0], isOtherWrite)
+	if o.aliases.Values.Align(original) < f.Inst(f.Arg(call, 0)).Align || slices.ContainsFunc(o.uses[0], isOtherWrite) {
+		return false
+	}
+	// Where the copy has not run, the local may still be read, but the original need not be there.
+	return analysis.Extent(f, original) >= local.Size || o.listEarlier(call) && o.allFollow(o.uses[0], call)
+}
+
+// listEarlier notes the instructions before a copy in its block, unless they are too many.
+func (o *optimizer) listEarlier(call ir.Value) bool {
+	o.earlier.Clear()
+	for v, left := o.f.Prev(call), maxOrderSteps; v != ir.NoValue; v, left = o.f.Prev(v), left-1 {
+		if left == 0 {
+			return false
+		}
+		o.earlier.Add(v)
+	}
+	return true
+}
+
+// accesses reports whether a use of a local, other than a copy, may run and touch it.
+func (o *optimizer) accesses(v, call ir.Value) bool {
+	return v != call && !o.f.Intrinsic(v).IsLifetimeMarker() && o.dominators().Reachable(o.f.BlockOf(v))
+}
+
+// allFollow reports whether the copy given to [optimizer.listEarlier] dominates the accesses among some uses.
+func (o *optimizer) allFollow(uses []ir.Value, call ir.Value) bool {
+	return !slices.ContainsFunc(uses, func(v ir.Value) bool {
+		return o.accesses(v, call) && (o.earlier.Has(v) || !o.dom.Dominates(o.f.BlockOf(call), o.f.BlockOf(v)))
+	})
 }
 
 // takesOver reports whether a copy that runs once comes after every use of one local and before
@@ -95,25 +123,11 @@ func (o *optimizer) takesOver(call ir.Value) bool {
 	if loops.Irreducible() || loops.Of(home) != analysis.NoLoop || !o.findUses(&o.uses[1], original) {
 		return false
 	}
-	o.earlier.Clear()
-	for v, left := f.Prev(call), maxOrderSteps; v != ir.NoValue; v, left = f.Prev(v), left-1 {
-		o.earlier.Add(v)
-		if left == 0 {
-			return false
-		}
+	mayFollow := func(v ir.Value) bool {
+		return o.accesses(v, call) && !o.earlier.Has(v) && !o.endsBefore(f.BlockOf(v), home, loops)
 	}
-	dom := o.dominators()
-	for i, uses := range o.uses {
-		for _, v := range uses {
-			b := f.BlockOf(v)
-			if v == call || f.Intrinsic(v).IsLifetimeMarker() || !dom.Reachable(b) {
-				continue
-			}
-			after := b == home && !o.earlier.Has(v) || b != home && dom.Dominates(home, b)
-			if before := o.earlier.Has(v) || o.endsBefore(b, home, loops); i == 0 && !after || i == 1 && !before {
-				return false
-			}
-		}
+	if !o.listEarlier(call) || !o.allFollow(o.uses[0], call) || slices.ContainsFunc(o.uses[1], mayFollow) {
+		return false
 	}
 	o.removeMarkers(o.uses[1])
 	f.Edit(original).Align = max(f.Inst(original).Align, f.Inst(local).Align)
