@@ -43,7 +43,7 @@ func named() []pass.Pass {
 		memory.Pass,
 		memory.PassValues,
 		address.Chain,
-		address.Pass,
+		address.Split,
 		vectorize.Pass,
 		loop.Induction,
 		loop.Optimise,

@@ -52,7 +52,7 @@ func eachFunction(r *pass.Run, backendOnly bool) []pass.Pass {
 	} else {
 		passes = append(passes, opt.Late)
 	}
-	return append(passes, vectorize.Pass, address.Chain, address.Pass)
+	return append(passes, vectorize.Pass, address.Chain, address.Split)
 }
 
 // lowering rewrites what PTX lacks.

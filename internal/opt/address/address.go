@@ -1,131 +1,62 @@
-// Package address moves the constants in an address to its end, where the access takes them
-// for free, and shares what is left:
-//
-//	%j = add nsw i32 %i, 1
-//	%p = getelementptr float, ptr %a, i32 %i
-//	%q = getelementptr float, ptr %a, i32 %j    ; an access to %q now uses %p + 4
-//
-// ptxas cannot do this, because it needs the promises that arithmetic does not wrap. What is
-// built here makes no promise of its own, so it may be computed where the original was not.
+// Package address makes addresses cheaper to compute, just before they are selected. ptxas cannot
+// do this, because it needs the promises that arithmetic does not wrap. What is built here makes
+// no promise of its own, so it may be computed where the original was not.
 package address
 
 import (
 	"github.com/llptx/llptx/internal/analysis"
+	"github.com/llptx/llptx/internal/nvvm"
+	"github.com/llptx/llptx/internal/opt/rewire"
 	"github.com/llptx/llptx/internal/pass"
-	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
-
-// Pass splits constant offsets out of addresses.
-var Pass = pass.Pass{Name: "split-addresses", Func: run}
 
 // maxOffset is the greatest offset that a machine instruction holds.
 const maxOffset = 1<<23 - 1
 
-type splitter struct {
-	pass.Forgetful
-	f       *ir.Func
-	dom     *analysis.Dominators
-	aliases *analysis.Aliases
-
-	splits scratch.Map[ir.Value, split]
-	uses   []use
-	stale  []ir.Value
-	steps
-	opener
+// removeDead removes what is left of the addresses that were replaced.
+func removeDead(f *ir.Func, stale []ir.Value) pass.Changed {
+	if len(stale) == 0 {
+		return pass.Nothing
+	}
+	for _, v := range stale {
+		rewire.RemoveIfDead(f, v)
+	}
+	return pass.Insts
 }
 
-// split is a getelementptr as a variable part plus a constant.
-type split struct {
-	part
-	offset   int64
-	buried   bool // some of the constant comes before a variable index, or is inside one
-	outlives bool // that arithmetic has other uses, so moving the constant saves nothing by itself
+func pointerOperand(f *ir.Func, access ir.Value) int {
+	if f.Op(access) == ir.Store {
+		return 1
+	}
+	return 0
 }
 
-// use is an operand that is accessed.
-type use struct {
-	inst    ir.Value
-	operand int
+// widen extends the index of a term.
+func widen(b *ir.Builder, t analysis.Term, to ir.Type) ir.Value {
+	if t.Extension == analysis.Unsigned {
+		return b.Resize(ir.ZExt, t.Index, to)
+	}
+	return b.Resize(ir.SExt, t.Index, to)
 }
 
-func run(c *pass.Context, f *ir.Func) pass.Changed {
-	s := pass.Scratch[splitter](c)
-	s.f, s.dom = f, c.Dominators(f)
-	s.aliases = c.Aliases(f)
-	s.splits.Clear()
-	s.forgetSteps()
-	s.uses, s.stale = s.uses[:0], s.stale[:0]
-	for _, b := range s.dom.Order() {
-		for v := range f.InstsIn(b) {
-			s.visit(v)
-		}
+// advance adds a term to a pointer.
+func advance(b *ir.Builder, ptr ir.Value, t analysis.Term) ir.Value {
+	if t.Scale == 0 {
+		return ptr
 	}
-	for _, u := range s.uses {
-		s.rewrite(u)
+	index := widen(b, t, b.F.IndexType(b.F.Type(ptr)))
+	if t.Scale < 0 {
+		return b.GEP(0, ir.I8, ptr, b.BinaryInt(ir.Mul, index, t.Scale))
 	}
-	return removeDead(f, s.stale)
+	return b.GEP(0, b.F.ArrayType(ir.I8, int(t.Scale)), ptr, index)
 }
 
-func (s *splitter) visit(v ir.Value) {
-	f := s.f
-	switch f.Op(v) {
-	case ir.GEP:
-		if f.Kind(f.Type(v)) == ir.PtrKind {
-			s.split(v)
-		}
-	case ir.Load, ir.Store, ir.AtomicRMW, ir.CmpXchg:
-		s.use(v, pointerOperand(f, v))
-	case ir.Call:
-		if f.Intrinsic(v) != ir.NotIntrinsic || f.Op(f.Callee(v)) == ir.InlineAsm {
-			for i := range f.CallArgs(v) {
-				s.use(v, i)
-			}
-		}
+// offsetType returns the integer type in which the offsets from a pointer are added up.
+func offsetType(f *ir.Func, ptr ir.Type) ir.Type {
+	switch f.Space(ptr) {
+	case nvvm.Shared, nvvm.SharedCluster, nvvm.Local, nvvm.Const, nvvm.Param:
+		return f.IntType(analysis.SmallSpaceBits)
 	}
-}
-
-func (s *splitter) use(v ir.Value, operand int) {
-	if s.splits.Has(s.f.Arg(v, operand)) {
-		s.uses = append(s.uses, use{v, operand})
-	}
-}
-
-func (s *splitter) split(gep ir.Value) {
-	base := s.f.Arg(gep, 0)
-	result := split{part: part{base: base}}
-	if s.splits.Has(base) {
-		result = s.splits.Get(base)
-	}
-	inherited := result.offset
-	inside, outside, ok := s.open(gep)
-	if !ok {
-		return
-	}
-	result.offset += inside + outside
-	if result.offset < -maxOffset || result.offset > maxOffset {
-		return
-	}
-	if len(s.terms) > 0 {
-		result.outlives = result.outlives || s.outlives
-		result.buried = result.buried || inherited != 0 || inside != 0
-	}
-	for _, t := range s.terms {
-		result.step = s.add(result.part, t, gep)
-	}
-	if len(s.terms) > 0 && result.offset == 0 && !result.buried {
-		s.all[result.step].original = gep
-	}
-	s.splits.Set(gep, result)
-}
-
-func (s *splitter) rewrite(u use) {
-	f, old := s.f, s.f.Arg(u.inst, u.operand)
-	found := s.splits.Get(old)
-	if (!found.buried || found.outlives) && !s.isShared(found.step) {
-		return
-	}
-	b := f.Before(u.inst)
-	f.SetArg(u.inst, u.operand, displace(&b, s.build(found.part), found.offset))
-	s.stale = append(s.stale, old)
+	return f.IndexType(ptr)
 }

@@ -3,7 +3,6 @@ package address
 import (
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/nvvm"
-	"github.com/llptx/llptx/internal/opt/rewire"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
@@ -71,17 +70,6 @@ func chain(c *pass.Context, f *ir.Func) pass.Changed {
 	return removeDead(f, ch.stale)
 }
 
-// removeDead removes what is left of the addresses that were replaced.
-func removeDead(f *ir.Func, stale []ir.Value) pass.Changed {
-	if len(stale) == 0 {
-		return pass.Nothing
-	}
-	for _, v := range stale {
-		rewire.RemoveIfDead(f, v)
-	}
-	return pass.Insts
-}
-
 func (ch *chainer) visit(access, ptr ir.Value) {
 	f, address := ch.f, ch.aliases.Address(ptr)
 	here := accessed{ch.formOf(address.Root), address.Offset, ptr, f.BlockOf(access)}
@@ -101,13 +89,6 @@ func (ch *chainer) visit(access, ptr ir.Value) {
 	for _, p := range ch.products[here.start:here.end] {
 		*ch.slot(here.hash - p.hash()) = entry
 	}
-}
-
-func pointerOperand(f *ir.Func, access ir.Value) int {
-	if f.Op(access) == ir.Store {
-		return 1
-	}
-	return 0
 }
 
 func (ch *chainer) slot(hash uint64) *recentAccess { return &ch.recent[mix(hash)>>(64-recentBits)] }
@@ -138,7 +119,7 @@ func (ch *chainer) derive(access ir.Value, here *accessed) ir.Value {
 		return here.ptr
 	}
 	b, from := f.Before(access), &ch.accessed[best]
-	return displace(&b, advance(&b, from.ptr, stride), here.offset-from.offset)
+	return b.WrappingOffset(advance(&b, from.ptr, stride), here.offset-from.offset)
 }
 
 func (ch *chainer) isUsable(index uint32, here *accessed) bool {

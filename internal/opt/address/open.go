@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/llptx/llptx/internal/analysis"
-	"github.com/llptx/llptx/internal/nvvm"
 	"github.com/llptx/llptx/ir"
 )
 
@@ -21,15 +20,6 @@ type opener struct {
 	left     int
 	width    int
 	outlives bool // a sum that was opened has other uses
-}
-
-// offsetType returns the integer type in which the offsets from a pointer are added up.
-func offsetType(f *ir.Func, ptr ir.Type) ir.Type {
-	switch f.Space(ptr) {
-	case nvvm.Shared, nvvm.SharedCluster, nvvm.Local, nvvm.Const, nvvm.Param:
-		return f.IntType(analysis.SmallSpaceBits)
-	}
-	return f.IndexType(ptr)
 }
 
 // open lists the variable terms of a getelementptr, and returns the constants that it found

@@ -115,30 +115,3 @@ func (s *splitter) take(at *step, ptr ir.Value) {
 	}
 	at.value = b.GEP(0, ir.I8, ptr, offset)
 }
-
-func widen(b *ir.Builder, t analysis.Term, to ir.Type) ir.Value {
-	if t.Extension == analysis.Unsigned {
-		return b.Resize(ir.ZExt, t.Index, to)
-	}
-	return b.Resize(ir.SExt, t.Index, to)
-}
-
-// advance adds a term to a pointer.
-func advance(b *ir.Builder, ptr ir.Value, t analysis.Term) ir.Value {
-	if t.Scale == 0 {
-		return ptr
-	}
-	index := widen(b, t, b.F.IndexType(b.F.Type(ptr)))
-	if t.Scale < 0 {
-		return b.GEP(0, ir.I8, ptr, b.BinaryInt(ir.Mul, index, t.Scale))
-	}
-	return b.GEP(0, b.F.ArrayType(ir.I8, int(t.Scale)), ptr, index)
-}
-
-// displace adds a constant to a pointer.
-func displace(b *ir.Builder, ptr ir.Value, offset int64) ir.Value {
-	if offset == 0 {
-		return ptr
-	}
-	return b.GEP(0, ir.I8, ptr, b.F.Int(b.F.IndexType(b.F.Type(ptr)), offset))
-}

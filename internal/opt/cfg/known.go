@@ -73,7 +73,7 @@ func (s *simplifier) implied(q question, fact ir.Value, holds bool, depth int) i
 		}
 		return s.impliedByComparison(q, pred, f.Arg(fact, 0), f.Arg(fact, 1))
 	}
-	if x := negated(f, fact); x != ir.NoValue {
+	if x := complemented(f, fact); x != ir.NoValue {
 		return s.implied(q, x, !holds, depth-1)
 	}
 	if x, y, isAnd, ok := analysis.Logical(f, fact); ok && isAnd == holds {
@@ -85,8 +85,8 @@ func (s *simplifier) implied(q question, fact ir.Value, holds bool, depth int) i
 	return ir.NoValue
 }
 
-// negated returns x for the condition "not x", and otherwise NoValue.
-func negated(f *ir.Func, condition ir.Value) ir.Value {
+// complemented returns x for the condition "not x", and otherwise NoValue.
+func complemented(f *ir.Func, condition ir.Value) ir.Value {
 	if f.Op(condition) == ir.Xor && f.Arg(condition, 1) == ir.True {
 		return f.Arg(condition, 0)
 	}
@@ -132,7 +132,7 @@ func jointOutcomes(pred ir.Predicate) uint8 {
 }
 
 // arc is a run of integers that may wrap, held in the top bits of a word. The bounds of an empty
-// one take in every integer, which is harmless: no edge that runs has an empty one.
+// one take in every integer, so it is within nothing, which only loses an edge that never runs.
 type arc struct {
 	first, last uint64
 	empty       bool

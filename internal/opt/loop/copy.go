@@ -41,11 +41,11 @@ type arrival struct {
 	previous       int      // the arrival before at the same block, or 0
 }
 
-// verdict fixes the value of a test in one iteration. The zero value fixes nothing.
-type verdict struct{ condition, value ir.Value }
+// outcome fixes the value of a test in one iteration. The zero value fixes nothing.
+type outcome struct{ condition, value ir.Value }
 
-func (t exitTest) stay() verdict  { return verdict{t.condition, ir.Bool(t.staysIf)} }
-func (t exitTest) leave() verdict { return verdict{t.condition, ir.Bool(!t.staysIf)} }
+func (t exitTest) stay() outcome  { return outcome{t.condition, ir.Bool(t.staysIf)} }
+func (t exitTest) leave() outcome { return outcome{t.condition, ir.Bool(!t.staysIf)} }
 
 // startCopying cuts the loop at hand off from its preheader, where the first copy will start.
 func (e *editor) startCopying() *unroller {
@@ -82,7 +82,7 @@ func (u *unroller) at(b ir.Block) *ir.Builder {
 }
 
 // iterate copies one iteration, and reports whether another can follow it.
-func (u *unroller) iterate(fixed verdict) bool {
+func (u *unroller) iterate(fixed outcome) bool {
 	if u.open == ir.NoBlock {
 		return false
 	}
@@ -163,7 +163,7 @@ func (u *unroller) connect(a arrival, to ir.Block) {
 	}
 }
 
-func (u *unroller) copyBlock(b, into ir.Block, fixed verdict) {
+func (u *unroller) copyBlock(b, into ir.Block, fixed outcome) {
 	f, c := u.f, &u.cloner
 	branch := f.Last(b)
 	for v := f.FirstNonPhi(b); v != branch; v = f.Next(v) {

@@ -1,7 +1,6 @@
 package loop
 
 import (
-	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/ir"
 )
@@ -46,28 +45,6 @@ func unrollFully(c *pass.Context, f *ir.Func) pass.Changed {
 	return e.changed
 }
 
-// replaceLoops offers each loop to replace, unless one inside it has just been replaced.
-// If any was, it analyses the function again and returns true.
-func (e *editor) replaceLoops(replace func() bool) (replaced bool) {
-	e.stale.Clear()
-	for l := range e.innerFirst() {
-		if !e.stale.Has(l) {
-			e.focus(l)
-			if !replace() {
-				continue
-			}
-		}
-		replaced = true
-		if parent := e.loops.Parent(l); parent != analysis.NoLoop {
-			e.stale.Add(parent)
-		}
-	}
-	if replaced {
-		e.analyse()
-	}
-	return replaced
-}
-
 // flatten unrolls the loop at hand fully if that pays and fits in room, which it reduces.
 func (e *editor) flatten(room *int) bool {
 	h := e.hints()
@@ -90,17 +67,17 @@ func (e *editor) flatten(room *int) bool {
 	e.Charge(-growth)
 	e.f.Reserve(growth, 2*growth, 0)
 	u := e.startCopying()
-	for i := 1; i < t.count && u.iterate(t.verdictIn(i)); i++ {
+	for i := 1; i < t.count && u.iterate(t.outcomeIn(i)); i++ {
 	}
 	u.iterate(t.leave())
 	u.finish()
 	return true
 }
 
-// verdictIn returns what is known of the test in an iteration before the last.
-func (t trips) verdictIn(iteration int) verdict {
+// outcomeIn returns what is known of the test in an iteration before the last.
+func (t trips) outcomeIn(iteration int) outcome {
 	if iteration <= t.unsure {
-		return verdict{}
+		return outcome{}
 	}
 	return t.stay()
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // deleteIfIdle deletes the loop at hand if it must end, has no effects, and leaves nothing
-// behind but the last values of counters, which its trip count gives.
+// behind but the last values of counters, which its trip count gives. That count may be of bits.
 func (e *editor) deleteIfIdle() bool {
 	f := e.f
 	if !e.loops.IsInnermost(e.id) || e.loops.Irreducible() {

@@ -1,207 +1,193 @@
 package loop
 
 import (
-	"github.com/llptx/llptx/internal/analysis"
-	"github.com/llptx/llptx/internal/opt/fold"
+	"slices"
+	"strings"
+
+	"github.com/llptx/llptx/internal/nvvm"
+	"github.com/llptx/llptx/internal/opt/rewire"
+	"github.com/llptx/llptx/internal/pass"
 	"github.com/llptx/llptx/ir"
 )
 
-// maxChain bounds the operations between an induction variable and what is derived from it.
-const maxChain = 12
+// Induction makes loops step their addresses instead of multiplying, and count once:
+//
+//	for (i = 0, left = n; left > 0; i++, left--) a[i * s] = b[i]
+//	for (i = 0, p = a; i != n; i++, p += s) *p = b[i]
+//
+// What it leaves is harder to analyse, so it comes late, just before [Unroll].
+var Induction = pass.Pass{Name: "induction", Func: rewriteInduction}
 
-const wrapFlags = ir.NoSignedWrap | ir.NoUnsignedWrap
+// maxStepped bounds the addresses that a loop steps, since each takes registers.
+const maxStepped = 8
 
-// counter describes an integer or pointer that moves by a constant step in each iteration.
-type counter struct {
-	step int64
-	// noWrap says in which senses the counter is poison once it has passed the end of its type.
-	noWrap ir.Flags
+func rewriteInduction(c *pass.Context, f *ir.Func) pass.Changed {
+	e := begin(c, f)
+	if e == nil {
+		return pass.Nothing
+	}
+	for l := range e.innerFirst() {
+		e.focus(l)
+		e.stepAddresses()
+		e.dropExitCounter()
+	}
+	return e.changed
 }
 
-// width returns the bits of an integer, or of a pointer's offset. It is 0 for other types,
-// and for those too wide to count with.
-func (e *editor) width(t ir.Type) int {
+// stepAddresses gives a phi of its own to each address that is costly to work out in every
+// iteration. On 32 bits, or with a constant factor, multiplying is as cheap as adding.
+func (e *editor) stepAddresses() {
 	f := e.f
-	if f.Kind(t) == ir.PtrKind {
-		t = f.IndexType(t)
-	}
-	if f.Kind(t) != ir.IntKind || f.Bits(t) > 64 {
-		return 0
-	}
-	return f.Bits(t)
-}
-
-// plusConstant splits v into an operand and a constant added to it, and says how the sum cannot wrap.
-func (e *editor) plusConstant(v ir.Value) (x ir.Value, offset int64, noWrap ir.Flags, ok bool) {
-	f := e.f
-	switch flags := f.Flags(v); f.Op(v) {
-	case ir.Add:
-		offset, ok = f.IntValue(f.Arg(v, 1))
-		noWrap = flags & wrapFlags
-		if offset < 0 {
-			noWrap &^= ir.NoUnsignedWrap
+	e.found = e.found[:0]
+	for _, b := range e.blocks {
+		e.Charge(1)
+		if e.loops.Of(b) != e.id || !e.dom.Dominates(b, e.latch) {
+			continue
 		}
-	case ir.Or:
-		offset, ok = f.IntValue(f.Arg(v, 1))
-		ok, noWrap = ok && flags.Has(ir.Disjoint) && offset >= 0, wrapFlags
-	case ir.GEP:
-		offset, ok = f.ConstOffset(v)
-		if flags.Has(ir.NoUnsignedSignedWrap) {
-			noWrap = ir.NoUnsignedWrap
+		for v := range f.InstsIn(b) {
+			if ptr := f.Pointer(v); ptr != ir.NoValue {
+				e.considerAddress(ptr, multiplied)
+			} else if accessesMatrix(f, v) {
+				e.considerAddress(f.Arg(v, 0), linear)
+			}
 		}
 	}
-	if !ok {
-		return ir.NoValue, 0, 0, false
+	if len(e.found) > maxStepped {
+		return
 	}
-	return f.Arg(v, 0), offset, noWrap, true
-}
-
-// counterOf describes v if it is an induction variable, perhaps offset and extended.
-func (e *editor) counterOf(v ir.Value) (counter, bool) {
-	if e.width(e.f.Type(v)) < 2 {
-		return counter{}, false
-	}
-	return e.counterWithin(v, maxChain)
-}
-
-func (e *editor) counterWithin(v ir.Value, depth int) (counter, bool) {
-	f := e.f
-	if depth == 0 || e.invariant(v) {
-		return counter{}, false
-	}
-	if e.isHeaderPhi(v) {
-		return e.recurrence(v)
-	}
-	if x, _, noWrap, ok := e.plusConstant(v); ok {
-		c, ok := e.counterWithin(x, depth-1)
-		c.noWrap &= noWrap
-		return c, ok
-	}
-	if op := f.Op(v); op == ir.SExt || op == ir.ZExt {
-		c, ok := e.counterWithin(f.Arg(v, 0), depth-1)
-		switch signed := op == ir.SExt || f.Flags(v).Has(ir.NonNegative); {
-		case op == ir.ZExt && (c.noWrap.Has(ir.NoUnsignedWrap) || signed && c.noWrap.Has(ir.NoSignedWrap)):
-			return counter{c.step, wrapFlags}, ok
-		case signed && c.noWrap.Has(ir.NoSignedWrap):
-			return counter{c.step, ir.NoSignedWrap}, ok
+	for _, ptr := range e.found {
+		if f.Op(ptr) != ir.Removed {
+			e.step(ptr)
 		}
 	}
-	return counter{}, false
 }
 
-// recurrence describes a header phi whose next value is itself plus constants.
-func (e *editor) recurrence(phi ir.Value) (counter, bool) {
-	c, v := counter{noWrap: wrapFlags}, e.next(phi)
+// accessesMatrix reports whether v loads or stores a fragment of a matrix. ptxas adds each
+// lane's offset to the address, and can do that before the loop only if the address is stepped.
+func accessesMatrix(f *ir.Func, v ir.Value) bool {
+	return f.Op(v) == ir.Call && nvvm.Called(f, v) != nil && strings.HasPrefix(f.CalledFunction(v).Name(), "llvm.nvvm.wmma.") &&
+		f.Kind(f.Type(f.Arg(v, 0))) == ir.PtrKind
+}
+
+// considerAddress lists what varies of an address, which may be an integer, if that is linear enough.
+func (e *editor) considerAddress(v ir.Value, least linearity) {
+	f := e.f
 	for range maxChain {
-		x, offset, noWrap, ok := e.plusConstant(v)
-		if !ok || offset != int64(int32(offset)) {
+		if base, _, _, ok := e.plusConstant(v); ok {
+			v = base
+		} else if f.Op(v) == ir.IntToPtr {
+			v = f.Arg(v, 0)
+		} else {
 			break
 		}
-		c.step, c.noWrap, v = c.step+offset, c.noWrap&noWrap, x
-		if v == phi {
-			return c, c.step != 0 && c.step == signExtend(c.step, e.width(e.f.Type(phi)))
-		}
 	}
-	return counter{}, false
+	if len(e.found) <= maxStepped && f.Op(v) != ir.Phi && !slices.Contains(e.found, v) && e.linearity(v, 0, maxChain) >= least {
+		e.found = append(e.found, v)
+	}
 }
 
-func signExtend(x int64, bits int) int64 { return analysis.SignExtend(uint64(x), bits) }
+// linearity says how a value depends on the number of the iteration.
+type linearity uint8
 
-func lowBits(x int64, bits int) uint64 { return uint64(x) & analysis.LowBits(bits) }
+const (
+	nonlinear linearity = iota
+	linear
+	multiplied // linear, by way of a multiplication of 64 bits by a variable
+)
 
-// firstValue splits what v is in the first iteration into a base, which is NoValue for
-// none, and a constant. The constant is sign-extended from the width of v.
-func (e *editor) firstValue(v ir.Value) (base ir.Value, offset int64) {
-	f, bits := e.f, e.width(e.f.Type(v))
-	for range 2 * maxChain {
-		if n, ok := f.IntValue(v); ok {
-			return ir.NoValue, signExtend(offset+n, bits)
-		}
-		if x, n, _, ok := e.plusConstant(v); ok {
-			v, offset = x, offset+n
-			continue
-		}
-		if e.isHeaderPhi(v) {
-			v = e.initial(v)
-			continue
-		}
-		if op := f.Op(v); (op == ir.SExt || op == ir.ZExt) && !e.invariant(v) {
-			if base, n := e.firstValue(f.Arg(v, 0)); base == ir.NoValue && op == ir.SExt {
-				return base, signExtend(offset+n, bits)
-			} else if base == ir.NoValue {
-				return base, signExtend(offset+int64(lowBits(n, f.Bits(f.Type(f.Arg(v, 0))))), bits)
-			}
-		}
-		break
-	}
-	return v, signExtend(offset, bits)
-}
-
-// atStart adds to the preheader what v is in the first iteration. The loop must compute v from
-// header phis and invariants, by operations that cannot trap.
-func (e *editor) atStart(build *ir.Builder, v ir.Value) ir.Value {
-	if e.invariant(v) {
-		return v
+// linearity follows v back to an induction variable, through operations whose other operands are
+// invariant. On 64 bits those are linear even if they wrap. Below an extension, they must promise noWrap.
+func (e *editor) linearity(v ir.Value, noWrap ir.Flags, depth int) linearity {
+	f, op := e.f, e.f.Op(v)
+	e.Charge(1)
+	if depth == 0 || noWrap == 0 && e.width(f.Type(v)) != 64 {
+		return nonlinear
 	}
 	if e.isHeaderPhi(v) {
-		return e.initial(v)
+		next := e.next(v)
+		if f.Op(next) == ir.Add && slices.Contains(f.Args(next), v) && e.varyingOperand(next) >= 0 && f.Flags(next).Has(noWrap) {
+			return linear
+		}
+		return nonlinear
 	}
-	args := make([]ir.Value, 0, 4)
-	for _, arg := range e.f.Args(v) {
-		args = append(args, e.atStart(build, arg))
+	i := e.varyingOperand(v)
+	switch {
+	case i < 0 || !f.Flags(v).Has(noWrap):
+		return nonlinear
+	case op == ir.SExt || op == ir.ZExt:
+		return e.linearity(f.Arg(v, 0), promiseUnder(f, v), depth-1)
 	}
-	in := *e.f.Inst(v)
-	in.Flags &^= ir.PoisonFlags // the first iteration may not use v
-	return e.emit(build, in, args...)
-}
-
-// emit adds an instruction, unless it comes to a value that exists.
-func (e *editor) emit(build *ir.Builder, in ir.Inst, args ...ir.Value) ir.Value {
-	if v := e.existing(&in, args); v != ir.NoValue {
-		return v
+	switch inner := e.linearity(f.Arg(v, i), noWrap, depth-1); {
+	case op == ir.Mul && inner == linear && noWrap == 0 && !f.Arg(v, 1-i).IsConst():
+		return multiplied
+	case op == ir.Mul, op == ir.Add, op == ir.Sub, op == ir.GEP, op == ir.Shl && f.Arg(v, 1).IsConst():
+		return inner
 	}
-	return build.Emit(in, args...)
+	return nonlinear
 }
 
-func (e *editor) binary(build *ir.Builder, op ir.Op, x, y ir.Value) ir.Value {
-	return e.emit(build, ir.Inst{Op: op, Type: e.f.Type(x)}, x, y)
-}
-
-func (e *editor) binaryInt(build *ir.Builder, op ir.Op, x ir.Value, y int64) ir.Value {
-	return e.binary(build, op, x, e.f.Int(e.f.Type(x), y))
-}
-
-// widened extends an integer to 64 bits.
-func (e *editor) widened(build *ir.Builder, extend ir.Op, x ir.Value) ir.Value {
-	if e.f.Type(x) == ir.I64 {
-		return x
+// promiseUnder returns the flag that lets an extension apply to the operands of its operand instead.
+func promiseUnder(f *ir.Func, extension ir.Value) ir.Flags {
+	if f.Op(extension) == ir.SExt || f.Flags(extension).Has(ir.NonNegative) {
+		return ir.NoSignedWrap
 	}
-	return e.emit(build, ir.Inst{Op: extend, Type: ir.I64}, x)
+	return ir.NoUnsignedWrap
 }
 
-// advance adds an integer to an integer or pointer.
-func (e *editor) advance(build *ir.Builder, x, by ir.Value) ir.Value {
-	if t := e.f.Type(x); e.f.Kind(t) == ir.PtrKind {
-		return e.emit(build, ir.Inst{Op: ir.GEP, Type: t, Elem: ir.I8}, x, by)
-	}
-	return e.binary(build, ir.Add, x, by)
-}
-
-// existing returns the constant or operand that an instruction would equal, or NoValue. It knows
-// the identities that a counter's first values bring about, which spares the simplifier their copies.
-func (e *editor) existing(in *ir.Inst, args []ir.Value) ir.Value {
-	f := e.f
-	if len(args) == 2 && args[1].IsConst() && in.Type == f.Type(args[0]) {
-		switch in.Op {
-		case ir.Add, ir.Sub, ir.Or, ir.Shl, ir.LShr, ir.GEP:
-			if f.IsZero(args[1]) {
-				return args[0]
+// varyingOperand returns which operand of v changes in the loop, or -1 unless exactly one does.
+func (e *editor) varyingOperand(v ir.Value) int {
+	found := -1
+	for i, arg := range e.f.Args(v) {
+		if !e.invariant(arg) {
+			if found >= 0 {
+				return -1
 			}
-		case ir.Mul:
-			if args[1] == f.Int(in.Type, 1) {
-				return args[0]
+			found = i
+		}
+	}
+	return found
+}
+
+// step replaces a linear address by a phi.
+func (e *editor) step(ptr ir.Value) {
+	f, build := e.f, e.beforeLoop()
+	first, stride := e.atStart(&build, ptr), e.stride(&build, ptr, ir.SExt)
+	if f.IsZero(stride) {
+		return
+	}
+	build = f.Before(f.First(e.header))
+	phi := build.Phi(f.Type(ptr))
+	build = f.Before(f.Last(e.latch))
+	f.AddCase(phi, first, e.preheader)
+	f.AddCase(phi, e.advance(&build, phi, stride), e.latch)
+	f.ReplaceUses(ptr, phi)
+	rewire.RemoveIfDead(f, ptr)
+	e.changed |= pass.Insts
+}
+
+// stride adds to the preheader what a linear value grows by in each iteration, on 64 bits.
+// extend is how narrower operands get there.
+func (e *editor) stride(build *ir.Builder, v ir.Value, extend ir.Op) ir.Value {
+	f, op := e.f, e.f.Op(v)
+	if op == ir.Phi {
+		return e.widened(build, extend, f.Arg(e.next(v), 1-e.varyingOperand(e.next(v))))
+	}
+	if op == ir.ZExt && promiseUnder(f, v) == ir.NoUnsignedWrap {
+		extend = ir.ZExt
+	}
+	i := e.varyingOperand(v)
+	inner := e.stride(build, f.Arg(v, i), extend)
+	switch {
+	case op == ir.Mul || op == ir.Shl:
+		return e.binary(build, op, inner, e.widened(build, extend, f.Arg(v, 1-i)))
+	case op == ir.Sub && i == 1:
+		return e.binary(build, op, f.Zero(ir.I64), inner)
+	case op == ir.GEP && i > 0:
+		for term := range f.GEPTerms(v) {
+			if term.Index == f.Arg(v, i) {
+				return e.binaryInt(build, ir.Mul, inner, term.Scale)
 			}
 		}
 	}
-	return fold.For(f, e.c.Config).Inst(in, args)
+	return inner
 }

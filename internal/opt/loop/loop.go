@@ -210,3 +210,25 @@ func (e *editor) next(phi ir.Value) ir.Value    { return e.f.Incoming(phi, e.lat
 
 // beforeLoop returns a builder at the end of the preheader.
 func (e *editor) beforeLoop() ir.Builder { return e.f.Before(e.f.Last(e.preheader)) }
+
+// replaceLoops offers each loop to replace, unless one inside it has just been replaced.
+// If any was, it analyses the function again and returns true.
+func (e *editor) replaceLoops(replace func() bool) (replaced bool) {
+	e.stale.Clear()
+	for l := range e.innerFirst() {
+		if !e.stale.Has(l) {
+			e.focus(l)
+			if !replace() {
+				continue
+			}
+		}
+		replaced = true
+		if parent := e.loops.Parent(l); parent != analysis.NoLoop {
+			e.stale.Add(parent)
+		}
+	}
+	if replaced {
+		e.analyse()
+	}
+	return replaced
+}

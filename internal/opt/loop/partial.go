@@ -88,6 +88,7 @@ func partialCount(h ir.LoopHints, each, trips int) int {
 	return powerOfTwoUpTo(min(most, maxRuntimeCount))
 }
 
+// runtimeCount chooses the copies of a given cost for a loop that needs a remainder.
 func runtimeCount(h ir.LoopHints, each int, t trips, b bound) int {
 	if h.Count > 0 {
 		return h.Count
@@ -117,7 +118,7 @@ func (u *unroller) copyLoop(count int, t trips, hints ir.MD) {
 	for i := range count {
 		fixed := t.stay()
 		if t.count == 0 || i == (t.count-1)%count {
-			fixed = verdict{}
+			fixed = outcome{}
 		}
 		if !u.iterate(fixed) {
 			return

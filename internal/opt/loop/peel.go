@@ -20,7 +20,7 @@ func (e *editor) peel(room *int) bool {
 	}
 	*room -= m.insts
 	u := e.startCopying()
-	if u.iterate(verdict{}) {
+	if u.iterate(outcome{}) {
 		u.copyLoop(1, trips{}, h.Node)
 	}
 	u.finish()

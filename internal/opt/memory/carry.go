@@ -15,7 +15,7 @@ const (
 //
 //	%left = load a[i-1]     ; becomes a phi of %new and a load before the loop
 //	store %new, a[i]
-func (o *optimizer) carry(pl placedLoad, l *analysis.Location) {
+func (o *optimiser) carry(pl placedLoad, l *analysis.Location) {
 	header := pl.at.block
 	preds, budget := o.dom.Preds(header), maxWrites
 	if len(preds) != 2 || o.loopEntry(header) == ir.NoBlock {
@@ -39,7 +39,7 @@ func (o *optimizer) carry(pl placedLoad, l *analysis.Location) {
 }
 
 // stride returns how far a root moves from one iteration of a loop to the next, if that is constant.
-func (o *optimizer) stride(root analysis.Root, header, latch ir.Block) (stride int64, ok bool) {
+func (o *optimiser) stride(root analysis.Root, header, latch ir.Block) (stride int64, ok bool) {
 	f := o.f
 	base, terms := o.aliases.Parts(root)
 	if f.Op(base) == ir.Removed || f.BlockOf(base) == header && f.Op(base) != ir.Phi {
@@ -68,7 +68,7 @@ func (o *optimizer) stride(root analysis.Root, header, latch ir.Block) (stride i
 }
 
 // loopEntry returns the one way into the loop that a block heads, or NoBlock.
-func (o *optimizer) loopEntry(header ir.Block) ir.Block {
+func (o *optimiser) loopEntry(header ir.Block) ir.Block {
 	preds := o.dom.Preds(header)
 	if len(preds) < 2 || len(preds) > maxBlocks {
 		return ir.NoBlock
@@ -82,7 +82,7 @@ func (o *optimizer) loopEntry(header ir.Block) ir.Block {
 }
 
 // loadOnEntry repeats a load of a loop's header on the way in, if the header is sure to reach it.
-func (o *optimizer) loadOnEntry(pl placedLoad, entry ir.Block) bool {
+func (o *optimiser) loadOnEntry(pl placedLoad, entry ir.Block) bool {
 	f, header := o.f, pl.at.block
 	for v, left := f.Prev(pl.load), maxHoistSteps; v != ir.NoValue; v, left = f.Prev(v), left-1 {
 		if left == 0 || analysis.EffectsOf(f, v).Has(analysis.MayStop) {
@@ -102,7 +102,7 @@ func (o *optimizer) loadOnEntry(pl placedLoad, entry ir.Block) bool {
 }
 
 // canRepeat reports whether what a value is in a loop's first iteration can be computed before the loop.
-func (o *optimizer) canRepeat(v ir.Value, header ir.Block, depth int) bool {
+func (o *optimiser) canRepeat(v ir.Value, header ir.Block, depth int) bool {
 	f := o.f
 	if f.BlockOf(v) != header || f.Op(v) == ir.Phi {
 		return f.BlockOf(v) != header || int(v) < o.firstMade
@@ -116,7 +116,7 @@ func (o *optimizer) canRepeat(v ir.Value, header ir.Block, depth int) bool {
 }
 
 // repeat computes, at the end of a loop's entry, what a value is in the first iteration.
-func (o *optimizer) repeat(v ir.Value, header, entry ir.Block) ir.Value {
+func (o *optimiser) repeat(v ir.Value, header, entry ir.Block) ir.Value {
 	f := o.f
 	if f.BlockOf(v) != header {
 		return v

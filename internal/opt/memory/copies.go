@@ -16,7 +16,7 @@ const (
 
 // removeCopies drops a local that is filled by one memcpy, and uses the original instead. That is
 // right if neither ever changes, or if the copy ends the life of one local and starts the other's.
-func (o *optimizer) removeCopies() {
+func (o *optimiser) removeCopies() {
 	f := o.f
 	for _, call := range o.stores {
 		if !isCopy(f, call) {
@@ -39,7 +39,7 @@ func (o *optimizer) removeCopies() {
 }
 
 // findUses lists the loads, stores and calls that reach a local, if nothing else can.
-func (o *optimizer) findUses(uses *[]ir.Value, local ir.Value) bool {
+func (o *optimiser) findUses(uses *[]ir.Value, local ir.Value) bool {
 	f, all := o.f, append((*uses)[:0], local)
 	for i := 0; i < len(all) && len(all) < maxLocalUses; i++ {
 		switch op := f.Op(all[i]); op {
@@ -57,7 +57,7 @@ func (o *optimizer) findUses(uses *[]ir.Value, local ir.Value) bool {
 }
 
 // removeMarkers drops what would be untrue of two locals made one: lifetimes and promises not to alias.
-func (o *optimizer) removeMarkers(uses []ir.Value) {
+func (o *optimiser) removeMarkers(uses []ir.Value) {
 	for _, v := range uses {
 		if o.f.Intrinsic(v).IsLifetimeMarker() {
 			o.f.Remove(v)
@@ -69,7 +69,7 @@ func (o *optimizer) removeMarkers(uses []ir.Value) {
 }
 
 // mirrorsConstant reports whether a copy of a constant variable or parameter is all that writes a local.
-func (o *optimizer) mirrorsConstant(call ir.Value) bool {
+func (o *optimiser) mirrorsConstant(call ir.Value) bool {
 	f, local, original := o.f, o.aliases.OfArg(call, 0), o.f.Arg(call, 1)
 	if f.IsInst(original) || !o.aliases.IsConstant(o.aliases.Address(original)) {
 		return false
@@ -89,7 +89,7 @@ func (o *optimizer) mirrorsConstant(call ir.Value) bool {
 }
 
 // listEarlier notes the instructions before a copy in its block, unless they are too many.
-func (o *optimizer) listEarlier(call ir.Value) bool {
+func (o *optimiser) listEarlier(call ir.Value) bool {
 	o.earlier.Clear()
 	for v, left := o.f.Prev(call), maxOrderSteps; v != ir.NoValue; v, left = o.f.Prev(v), left-1 {
 		if left == 0 {
@@ -101,12 +101,12 @@ func (o *optimizer) listEarlier(call ir.Value) bool {
 }
 
 // accesses reports whether a use of a local, other than a copy, may run and touch it.
-func (o *optimizer) accesses(v, call ir.Value) bool {
+func (o *optimiser) accesses(v, call ir.Value) bool {
 	return v != call && !o.f.Intrinsic(v).IsLifetimeMarker() && o.dominators().Reachable(o.f.BlockOf(v))
 }
 
-// allFollow reports whether the copy given to [optimizer.listEarlier] dominates the accesses among some uses.
-func (o *optimizer) allFollow(uses []ir.Value, call ir.Value) bool {
+// allFollow reports whether the copy given to [optimiser.listEarlier] dominates the accesses among some uses.
+func (o *optimiser) allFollow(uses []ir.Value, call ir.Value) bool {
 	return !slices.ContainsFunc(uses, func(v ir.Value) bool {
 		return o.accesses(v, call) && (o.earlier.Has(v) || !o.dom.Dominates(o.f.BlockOf(call), o.f.BlockOf(v)))
 	})
@@ -114,7 +114,7 @@ func (o *optimizer) allFollow(uses []ir.Value, call ir.Value) bool {
 
 // takesOver reports whether a copy that runs once comes after every use of one local and before
 // every use of another. If so, it makes the first fit to serve as both.
-func (o *optimizer) takesOver(call ir.Value) bool {
+func (o *optimiser) takesOver(call ir.Value) bool {
 	f, local, original := o.f, o.f.Arg(call, 0), o.f.Arg(call, 1)
 	if f.Op(original) != ir.Alloca || f.BlockOf(original) != f.Entry() || analysis.Extent(f, original) != analysis.Extent(f, local) {
 		return false
@@ -138,7 +138,7 @@ func (o *optimizer) takesOver(call ir.Value) bool {
 }
 
 // endsBefore reports whether no path leads to b from a block that is in no loop.
-func (o *optimizer) endsBefore(b, home ir.Block, loops *analysis.Loops) bool {
+func (o *optimiser) endsBefore(b, home ir.Block, loops *analysis.Loops) bool {
 	for l := loops.Of(b); l != analysis.NoLoop; l = loops.Parent(l) {
 		b = loops.Header(l)
 	}

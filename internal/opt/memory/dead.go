@@ -17,7 +17,7 @@ const (
 // removeDeadStores removes each store, memset and memcpy whose bytes are, on every path,
 // overwritten or out of scope before anything can read them. Another thread may read shared
 // bytes only after something that orders the two, and that counts as a read.
-func (o *optimizer) removeDeadStores() {
+func (o *optimiser) removeDeadStores() {
 	left := meanLookAhead * o.f.NumValues()
 	for _, store := range slices.Backward(o.stores) {
 		l, budget := o.written(store), min(left, maxLookAhead)
@@ -30,7 +30,7 @@ func (o *optimizer) removeDeadStores() {
 	}
 }
 
-func (o *optimizer) written(store ir.Value) analysis.Location {
+func (o *optimiser) written(store ir.Value) analysis.Location {
 	if o.f.Op(store) == ir.Store {
 		return o.aliases.Of(store)
 	}
@@ -38,7 +38,7 @@ func (o *optimizer) written(store ir.Value) analysis.Location {
 }
 
 // isWrittenAgain reports whether the walk met a write of all the same bytes after a store.
-func (o *optimizer) isWrittenAgain(store ir.Value, l *analysis.Location) bool {
+func (o *optimiser) isWrittenAgain(store ir.Value, l *analysis.Location) bool {
 	o.found = o.covering(o.found[:0], l)
 	i := slices.IndexFunc(o.found, func(id sourceID) bool { return o.f.Op(o.sources[id].inst) != ir.Load })
 	return l.Size > 0 && i >= 0 && o.sources[o.found[i]].inst != store
@@ -53,7 +53,7 @@ const (
 	live
 )
 
-func (o *optimizer) isDead(store ir.Value, l *analysis.Location, budget *int) bool {
+func (o *optimiser) isDead(store ir.Value, l *analysis.Location, budget *int) bool {
 	f, it := o.f, analysis.Iterations{NewScopes: true}
 	o.reached.Clear()
 	o.region = append(o.region[:0], f.BlockOf(store))
@@ -89,7 +89,7 @@ func (o *optimizer) isDead(store ir.Value, l *analysis.Location, budget *int) bo
 	return true
 }
 
-func (o *optimizer) fateAt(v ir.Value, l *analysis.Location, it analysis.Iterations) fate {
+func (o *optimiser) fateAt(v ir.Value, l *analysis.Location, it analysis.Iterations) fate {
 	f, as := o.f, o.aliases
 	effects := analysis.EffectsOf(f, v)
 	switch op := f.Op(v); {

@@ -82,16 +82,6 @@ func (fw *Forwarder) Visit(v ir.Value, effects analysis.Effects) ir.Value {
 	return ir.NoValue
 }
 
-func isFill(f *ir.Func, v ir.Value) bool {
-	id := f.Intrinsic(v)
-	return id == ir.MemSet || id == ir.MemSetInline
-}
-
-func isCopy(f *ir.Func, v ir.Value) bool {
-	id := f.Intrinsic(v)
-	return id == ir.MemCpy || id == ir.MemCpyInline
-}
-
 func (fw *Forwarder) record(inst ir.Value, l *analysis.Location, at point) {
 	if l.Size > 0 {
 		fw.file(source{offset: l.Offset, size: l.Size, root: l.Root, inst: inst, at: at})

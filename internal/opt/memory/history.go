@@ -96,11 +96,6 @@ func (h *history) describe(v ir.Value) write {
 	return write{inst: v}
 }
 
-// isPlain reports whether v is an access of the given kind, neither volatile nor atomic.
-func isPlain(f *ir.Func, v ir.Value, op ir.Op) bool {
-	return f.Op(v) == op && !analysis.EffectsOf(f, v).Has(analysis.Ordered)
-}
-
 // writesOf returns all the writes of a block, of which the walk may have seen only some.
 func (h *history) writesOf(b ir.Block, finished bool) []write {
 	if s := h.seen.Find(b); finished && s != nil {

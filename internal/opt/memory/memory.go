@@ -9,11 +9,11 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
-// Pass does all that the package can.
+// Pass forwards and merges loads, and then removes dead stores and copies.
 var Pass = pass.Pass{Name: "memory", Func: run}
 
-// optimizer is the state of [Pass].
-type optimizer struct {
+// optimiser is the state of [Pass].
+type optimiser struct {
 	*Forwarder
 	merger
 	loads   []placedLoad // those that no dominating access settles
@@ -34,7 +34,7 @@ func run(c *pass.Context, f *ir.Func) pass.Changed {
 	if !hasTwoAccesses(f) {
 		return pass.Nothing
 	}
-	o := pass.Scratch[optimizer](c)
+	o := pass.Scratch[optimiser](c)
 	o.Forwarder, o.changed = Forward(c, f), pass.Nothing
 	o.loads, o.stores = o.loads[:0], o.stores[:0]
 	if f.Entry() == f.LastBlock() {
@@ -67,7 +67,7 @@ func hasTwoAccesses(f *ir.Func) bool {
 	return false
 }
 
-func (o *optimizer) walk(f *ir.Func, b ir.Block) {
+func (o *optimiser) walk(f *ir.Func, b ir.Block) {
 	for v := range f.InstsIn(b) {
 		op := f.Op(v)
 		if op < ir.Load || op > ir.Call {
@@ -91,4 +91,19 @@ func (o *optimizer) walk(f *ir.Func, b ir.Block) {
 			o.changed = pass.Insts
 		}
 	}
+}
+
+func isFill(f *ir.Func, v ir.Value) bool {
+	id := f.Intrinsic(v)
+	return id == ir.MemSet || id == ir.MemSetInline
+}
+
+func isCopy(f *ir.Func, v ir.Value) bool {
+	id := f.Intrinsic(v)
+	return id == ir.MemCpy || id == ir.MemCpyInline
+}
+
+// isPlain reports whether v is an access of the given kind, neither volatile nor atomic.
+func isPlain(f *ir.Func, v ir.Value, op ir.Op) bool {
+	return f.Op(v) == op && !analysis.EffectsOf(f, v).Has(analysis.Ordered)
 }

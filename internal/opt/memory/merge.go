@@ -10,7 +10,7 @@ import (
 	"github.com/llptx/llptx/ir"
 )
 
-// merger is the state of [optimizer.mergeLoads].
+// merger is the state of [optimiser.mergeLoads].
 type merger struct {
 	ssa    ssa.Builder
 	latest scratch.Map[ir.Block, sourceID]
@@ -40,7 +40,7 @@ type edgeLoad struct {
 //	  %sum = load float, ptr %p         ; becomes a phi of %next and a load before the loop
 //	  %next = fadd float %sum, %x
 //	  store float %next, ptr %p
-func (o *optimizer) mergeLoads(f *ir.Func) {
+func (o *optimiser) mergeLoads(f *ir.Func) {
 	if len(o.loads) == 0 {
 		return
 	}
@@ -65,7 +65,7 @@ func (o *optimizer) mergeLoads(f *ir.Func) {
 
 // findEnds reports whether every path to a load passes a block at whose end its result is
 // known, and lists those blocks.
-func (o *optimizer) findEnds(pl placedLoad, l *analysis.Location) bool {
+func (o *optimiser) findEnds(pl placedLoad, l *analysis.Location) bool {
 	f, home := o.f, pl.at.block
 	if o.found = o.covering(o.found[:0], l); len(o.found) < 2 {
 		return false
@@ -86,7 +86,7 @@ func (o *optimizer) findEnds(pl placedLoad, l *analysis.Location) bool {
 }
 
 // searchBack fills in the ends for a load, leaving out one edge into its block.
-func (o *optimizer) searchBack(pl placedLoad, l *analysis.Location, skipped ir.Block, budget *int) bool {
+func (o *optimiser) searchBack(pl placedLoad, l *analysis.Location, skipped ir.Block, budget *int) bool {
 	f, it := o.f, analysis.Iterations{NewScopes: true}
 	o.reached.Clear()
 	o.reached.Add(skipped)
@@ -115,13 +115,13 @@ func (o *optimizer) searchBack(pl placedLoad, l *analysis.Location, skipped ir.B
 }
 
 // isValueFor reports whether a source's own value can replace a load of the same bytes.
-func (o *optimizer) isValueFor(s *source, load ir.Value) bool {
+func (o *optimiser) isValueFor(s *source, load ir.Value) bool {
 	value := o.content(s.inst)
 	return value != ir.NoValue && o.f.Type(value) == o.f.Type(load) && mayStandIn(o.f, s.inst, load)
 }
 
 // merge turns a load into a stub for its value, which keeps its place among the sources.
-func (o *optimizer) merge(pl placedLoad) {
+func (o *optimiser) merge(pl placedLoad) {
 	f, home := o.f, pl.at.block
 	variable := o.ssa.NewVar(f.Type(pl.load))
 	own := ir.NoValue
@@ -143,7 +143,7 @@ func (o *optimizer) merge(pl placedLoad) {
 }
 
 // placeOnEdges moves the loads that belong on one edge of a branch into a block of their own.
-func (o *optimizer) placeOnEdges() {
+func (o *optimiser) placeOnEdges() {
 	f := o.f
 	for i, e := range o.onEdge {
 		if i > 0 && o.onEdge[i-1].to == e.to {

@@ -3,9 +3,6 @@
 package rewire
 
 import (
-	"slices"
-
-	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/scratch"
 	"github.com/llptx/llptx/ir"
 )
@@ -127,15 +124,6 @@ func (e *Editor) TrimIncoming(b, from ir.Block, keep int) {
 	}
 }
 
-// RemoveCases removes the entries of a phi or switch that drop picks, asking from the last to the first.
-func RemoveCases(f *ir.Func, v ir.Value, drop func(i int) bool) {
-	for i := len(f.Args(v)) - 1; i >= 0; i-- {
-		if drop(i) {
-			f.RemoveCase(v, i)
-		}
-	}
-}
-
 // Funnel sends the edges to b from the predecessors that pick chooses through a new block,
 // which it returns. The new block has phis where those predecessors bring different values.
 func (e *Editor) Funnel(b ir.Block, pick func(pred ir.Block) bool) ir.Block {
@@ -180,16 +168,6 @@ func mergeIncoming(build *ir.Builder, phi ir.Value, pick func(ir.Block) bool) ir
 	return merged
 }
 
-// CanCopy reports whether an instruction may be copied onto separate paths.
-func CanCopy(f *ir.Func, v ir.Value) bool {
-	return CanRepeat(f, v) && !analysis.EffectsOf(f, v).Has(analysis.Convergent)
-}
-
-// CanRepeat reports whether an instruction may be copied along one path, as unrolling does.
-func CanRepeat(f *ir.Func, v ir.Value) bool {
-	return f.Op(v) != ir.Call || f.Kind(f.Type(v)) != ir.TokenKind && !f.CallHasAttr(v, ir.FuncSlot, ir.AttrNoDuplicate)
-}
-
 // CopyInto makes pred, which ends in a plain branch to b and which b does not dominate, run
 // a copy of b instead. If only is set, the copy goes to that successor without testing.
 func (e *Editor) CopyInto(pred, b, only ir.Block) {
@@ -230,45 +208,6 @@ func (e *Editor) CopyInto(pred, b, only ir.Block) {
 	}
 }
 
-// DropPromises readies an instruction to run where the program would not have run it. What
-// only makes its result poison stays; what makes a broken promise undefined behaviour goes.
-func DropPromises(f *ir.Func, v ir.Value) {
-	switch f.Op(v) {
-	case ir.Load:
-		for _, kind := range [...]ir.AttachKind{ir.AttachNoUndef, ir.AttachTBAA, ir.AttachAliasScope, ir.AttachNoAlias, ir.AttachInvariantLoad} {
-			f.Attach(v, kind, ir.NoMD)
-		}
-	case ir.Call:
-		for slot, set := range f.Slots(f.Inst(v).Attrs) {
-			if f.HasAttr(set, ir.AttrNoUndef) {
-				set = f.DropAttrs(set, func(a ir.Attr) bool { return a.Kind == ir.AttrNoUndef })
-				f.Edit(v).Attrs = f.WithAttrsAt(f.Inst(v).Attrs, ir.Slot(slot), set)
-			}
-		}
-	}
-}
-
-// UseBlock returns where operand i of user is read: for a phi, at the end of the incoming block.
-func UseBlock(f *ir.Func, user ir.Value, i int) ir.Block {
-	if f.Op(user) == ir.Phi {
-		return f.Targets(user)[i]
-	}
-	return f.BlockOf(user)
-}
-
-// SoleIncoming returns the one value other than itself that a phi takes, or NoValue if it takes several.
-func SoleIncoming(f *ir.Func, phi ir.Value) ir.Value {
-	args := f.Args(phi)
-	first := slices.IndexFunc(args, func(v ir.Value) bool { return v != phi })
-	if first < 0 {
-		return f.Poison(f.Type(phi))
-	}
-	if slices.ContainsFunc(args[first:], func(v ir.Value) bool { return v != phi && v != args[first] }) {
-		return ir.NoValue
-	}
-	return args[first]
-}
-
 // Discard removes a block that can no longer run. What still uses its values gets poison.
 // The phis of its successors are the caller's to mend.
 func Discard(f *ir.Func, b ir.Block) {
@@ -279,15 +218,4 @@ func Discard(f *ir.Func, b ir.Block) {
 		f.Remove(v)
 	}
 	f.RemoveBlock(b)
-}
-
-// RemoveIfDead removes v if it is an unused instruction without effects, and then its operands likewise.
-func RemoveIfDead(f *ir.Func, v ir.Value) {
-	for stack := append(make([]ir.Value, 0, 16), v); len(stack) > 0; {
-		v := scratch.Pop(&stack)
-		if f.IsInst(v) && f.Op(v) != ir.Removed && !f.HasUses(v) && analysis.IsRemovable(f, v) {
-			stack = append(stack, f.Args(v)...)
-			f.Remove(v)
-		}
-	}
 }

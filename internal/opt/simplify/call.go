@@ -122,15 +122,6 @@ func (s *simplifier) extreme(e term, id ir.Intrinsic, pred ir.Predicate) ir.Valu
 	return ir.NoValue
 }
 
-// winner returns x if "x pred y" or equality is known, y if the opposite is, and otherwise NoValue.
-func (s *simplifier) winner(pred ir.Predicate, x, y ir.Value) ir.Value {
-	possible := s.facts.Outcomes(x, y, pred.IsSigned()) &^ ir.Equal
-	if x == y || possible&^pred.Outcomes() == 0 {
-		return x
-	}
-	return when(possible&pred.Outcomes() == 0, y)
-}
-
 // checked makes plain arithmetic of an operation that saturates or reports overflow, if it
 // cannot overflow, or if one comparison of its operands tells when it does.
 func (s *simplifier) checked(e term, op ir.Op, signed bool, width int) ir.Value {

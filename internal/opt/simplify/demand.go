@@ -31,7 +31,7 @@ func (s *simplifier) narrowOperand(e term, mask uint64, width int) ir.Value {
 //	(a<<32 | zext b) & 0xffff  ; becomes (zext b) & 0xffff
 func (s *simplifier) demand(v ir.Value, mask uint64, width, depth int) ir.Value {
 	for range maxSkipped {
-		if op := s.f.Op(v); !v.IsLocal() || op < ir.Add || op > ir.SExt {
+		if op := s.f.Op(v); !v.IsLocal() || op < ir.Add || op > ir.SExt { // not arithmetic or a change of width
 			return v
 		}
 		e := s.term(v)

@@ -42,21 +42,6 @@ func (s *simplifier) divide(e term, width int) ir.Value {
 	return ir.NoValue
 }
 
-func extension(signed bool) ir.Op {
-	if signed {
-		return ir.SExt
-	}
-	return ir.ZExt
-}
-
-// wrapFlag returns the flag that makes a signed or an unsigned operation exact.
-func wrapFlag(signed bool) ir.Flags {
-	if signed {
-		return nsw
-	}
-	return nuw
-}
-
 // divideProduct cancels the divisor against the dividend.
 func (s *simplifier) divideProduct(e term, signed, quotient bool, width int) ir.Value {
 	x, flag := s.product(e.x), wrapFlag(signed)

@@ -46,7 +46,8 @@ func (t *tracer) trace(o origin) origin {
 		if !ok {
 			break
 		}
-		if o = next; op == ir.Or || (op < ir.Shl || op > ir.And) && o.at == t.place && f.Type(o.value) == t.result {
+		shiftsOrMasks := ir.Shl <= op && op <= ir.And // an "or" has traced its operands to their ends
+		if o = next; op == ir.Or || !shiftsOrMasks && o.at == t.place && f.Type(o.value) == t.result {
 			break
 		}
 	}
@@ -67,6 +68,7 @@ func (t *tracer) onesIn(o origin) int {
 	return bits.OnesCount64(word & analysis.LowBits(t.size))
 }
 
+// step returns where the operation that makes a piece takes it from, if it only moves it.
 func (t *tracer) step(o origin) (origin, bool) {
 	f, e := t.f, t.term(o.value)
 	if f.Kind(e.t) == ir.VectorKind {

@@ -145,17 +145,3 @@ func (s *simplifier) joinComparisons(x, y term, isAnd bool) ir.Value {
 	}
 	return s.compare(outcomes.Predicate(x.pred.IsSigned() || y.pred.IsSigned()), x.x, x.y)
 }
-
-// given returns the constant that the condition asked is when another has some truth, or NoValue.
-func (s *simplifier) given(condition ir.Value, truth bool, asked ir.Value) ir.Value {
-	height := s.facts.Len()
-	s.facts.Assume(condition, truth)
-	known := ir.NoValue
-	if b := s.bounds(asked); b.IsConst() {
-		known = ir.Bool(b.Min != 0)
-	} else if e := s.term(asked); e.op == ir.ICmp || e.op == ir.FCmp {
-		known = s.facts.Decide(e.pred, e.x, e.y)
-	}
-	s.facts.Truncate(height)
-	return known
-}

@@ -137,46 +137,6 @@ func (s *simplifier) newPhi(beside ir.Value, t ir.Type) ir.Value {
 	return phi
 }
 
-// intoPhi is intoChoice for operand at of v, which is a phi. An incoming value may also be one that v undoes or decodes.
-func (s *simplifier) intoPhi(v ir.Value, at int) ir.Value {
-	f := s.f
-	phi := f.Arg(v, at)
-	if len(f.Args(phi)) > maxPhiInputs || !s.once(phi) || f.Bits(f.Type(v)) > max(f.Bits(f.Type(phi)), registerBits) {
-		return ir.NoValue
-	}
-	s.values = s.values[:0]
-	for _, arg := range f.Args(phi) {
-		folded := s.foldWith(v, at, arg)
-		if undoesCast(f.Op(v), f.Op(arg)) && f.Type(f.Arg(arg, 0)) == f.Type(v) {
-			folded = f.Arg(arg, 0)
-		}
-		if folded == ir.NoValue && (f.Op(v) != ir.ICmp || !s.encodesCondition(arg)) {
-			return ir.NoValue
-		}
-		s.values = append(s.values, folded)
-	}
-	for i, from := range f.Targets(phi) {
-		if s.values[i] == ir.NoValue {
-			s.build.MoveBefore(f.Last(from))
-			s.values[i] = s.copyWith(v, at, f.Arg(phi, i))
-		}
-	}
-	return s.newPhi(phi, f.Type(v))
-}
-
-// encodesCondition reports whether v is only a tag, which goes once it is compared with a constant.
-func (s *simplifier) encodesCondition(v ir.Value) bool {
-	e, id := s.term(v), s.f.Intrinsic(v)
-	return s.once(v) && (id == ir.SCmp || id == ir.UCmp || e.extends() && s.f.Type(e.x) == ir.I1 ||
-		e.op == ir.Select && e.y.IsConst() && s.f.Arg(v, 2).IsConst())
-}
-
-// undoesCast reports whether a conversion back to the original type gives the original value.
-func undoesCast(back, forth ir.Op) bool {
-	return back == ir.Trunc && (forth == ir.ZExt || forth == ir.SExt) || back == ir.FPTrunc && forth == ir.FPExt ||
-		back == ir.BitCast && forth == ir.BitCast
-}
-
 // maxSplitMembers bounds the aggregates whose phis are split.
 const maxSplitMembers = 16
 
@@ -203,4 +163,22 @@ func (s *simplifier) splitPhi(v ir.Value) ir.Value {
 		whole = s.build.Insert(whole, s.newPhi(v, f.Member(t, m)), m)
 	}
 	return whole
+}
+
+// buildAfterPhis makes what is built next, to replace a phi of the block at hand, follow the
+// block's phis and come before that one's users. Those may have been built for an earlier phi.
+func (s *simplifier) buildAfterPhis(phi ir.Value) {
+	f := s.f
+	if f.BlockOf(s.afterPhis) != s.block {
+		s.afterPhis = f.FirstNonPhi(s.block)
+	}
+	for user := range f.Uses(phi) {
+		if user >= s.firstNew && f.BlockOf(user) == s.block && f.Op(user) != ir.Phi {
+			for f.Op(f.Prev(s.afterPhis)) != ir.Phi {
+				s.afterPhis = f.Prev(s.afterPhis)
+			}
+			break
+		}
+	}
+	s.build.MoveBefore(s.afterPhis)
 }

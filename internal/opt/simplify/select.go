@@ -2,7 +2,6 @@ package simplify
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/internal/opt/fold"
@@ -56,18 +55,6 @@ func (s *simplifier) reselect(v, condition, a, b ir.Value) ir.Value {
 	return s.emit(ir.Inst{Op: ir.Select, Type: s.f.Type(v), Flags: s.f.Flags(v)}, condition, a, b)
 }
 
-// standIn returns v in a form that may also take the place of an undefined value. Undef may
-// become any value but poison, and a freeze costs no instruction.
-func (s *simplifier) standIn(v, undefined ir.Value) ir.Value {
-	if s.f.Op(undefined) != ir.Undef || s.neverPoison(v, poisonDepth) {
-		return v
-	}
-	if s.f.Kind(s.f.Scalar(s.f.Type(v))) == ir.PtrKind {
-		return ir.NoValue // a freeze would hide the pointer's object
-	}
-	return s.build.Freeze(v)
-}
-
 // arm returns what one side of a select comes to, given the truth that picks it.
 func (s *simplifier) arm(condition ir.Value, truth bool, v ir.Value) ir.Value {
 	f := s.f
@@ -84,15 +71,6 @@ func (s *simplifier) arm(condition ir.Value, truth bool, v ir.Value) ir.Value {
 		return f.Arg(v, 1)
 	}
 	return f.Arg(v, 2)
-}
-
-// knownExtreme returns the operand that the conditions here make the minimum or maximum v, or else v.
-func (s *simplifier) knownExtreme(v ir.Value) ir.Value {
-	pred, ok := fold.MinMaxPredicate(s.f.Intrinsic(v))
-	if !ok {
-		return v
-	}
-	return cmp.Or(s.winner(pred, s.f.Arg(v, 0), s.f.Arg(v, 1)), v)
 }
 
 // selectBoolean brings a select with a constant to the forms "c ? b : false" and "c ? true : b".
@@ -206,82 +184,6 @@ func (s *simplifier) selectOperand(condition, a, b ir.Value) ir.Value {
 		return s.emit(in, s.build.Select(condition, x.x, y.x), x.y)
 	}
 	return ir.NoValue
-}
-
-// intoChoice applies v to each of the constants that its one variable operand chooses from:
-//
-//	(c ? 4 : 0) == 4  ; becomes c ? true : false
-func (s *simplifier) intoChoice(v ir.Value) ir.Value {
-	f := s.f
-	at := 0
-	if f.Arg(v, 0).IsConst() {
-		at = len(f.Args(v)) - 1
-	}
-	choice := f.Arg(v, at)
-	switch op := f.Op(choice); {
-	case op == ir.Phi:
-		return s.intoPhi(v, at)
-	case op != ir.Select || f.Type(f.Arg(choice, 0)) != ir.I1 || !s.once(choice) && f.Type(v) != ir.I1:
-		return ir.NoValue
-	}
-	a, b := s.foldWith(v, at, f.Arg(choice, 1)), s.foldWith(v, at, f.Arg(choice, 2))
-	if a == ir.NoValue && b == ir.NoValue || (a == ir.NoValue || b == ir.NoValue) && (f.Op(v) != ir.ICmp || !s.once(choice)) {
-		return ir.NoValue
-	}
-	if a == ir.NoValue {
-		a = s.copyWith(v, at, f.Arg(choice, 1))
-	} else if b == ir.NoValue {
-		b = s.copyWith(v, at, f.Arg(choice, 2))
-	}
-	return s.build.Select(f.Arg(choice, 0), a, b)
-}
-
-// foldWith returns the constant that v is with another operand, or NoValue.
-func (s *simplifier) foldWith(v ir.Value, at int, arg ir.Value) ir.Value {
-	if !arg.IsConst() {
-		return ir.NoValue
-	}
-	s.operands = append(s.operands[:0], s.f.Args(v)...)
-	s.operands[at] = arg
-	return s.folder.Inst(s.f.Inst(v), s.operands)
-}
-
-// copyWith adds a copy of v that has another operand.
-func (s *simplifier) copyWith(v ir.Value, at int, arg ir.Value) ir.Value {
-	s.operands = append(s.operands[:0], s.f.Args(v)...)
-	s.operands[at] = arg
-	return s.build.Emit(*s.f.Inst(v), s.operands...)
-}
-
-// poisonDepth bounds the search of neverPoison.
-const poisonDepth = 3
-
-// neverPoison reports whether v is known to be neither poison nor undef.
-func (s *simplifier) neverPoison(v ir.Value, depth int) bool {
-	f := s.f
-	in, args := f.Inst(v), f.Args(v)
-	switch op := f.Op(v); op {
-	case ir.ConstInt, ir.ConstFloat, ir.ConstZero, ir.ConstData, ir.GlobalAddr, ir.Freeze, ir.Alloca:
-		return true
-	case ir.Param:
-		return f.Owner.HasAttr(ir.ParamSlot(f.ParamIndex(v)), ir.AttrNoUndef)
-	case ir.Load:
-		return f.Attached(v).Find(ir.AttachNoUndef) != ir.NoMD
-	case ir.Call:
-		return f.CallHasAttr(v, ir.ResultSlot, ir.AttrNoUndef)
-	case ir.Shl, ir.LShr, ir.AShr:
-		if amount, ok := s.constant(args[1]); !ok || uint64(amount) >= uint64(s.width(in.Type)) {
-			return false
-		}
-	case ir.FPToSI, ir.FPToUI, ir.ExtractElement, ir.InsertElement, ir.ShuffleVector:
-		return false
-	default:
-		if !op.IsComputation() && op != ir.ConstAggregate {
-			return false
-		}
-	}
-	return depth > 0 && in.Flags&ir.PoisonFlags == 0 && len(args) <= maxPhiInputs &&
-		!slices.ContainsFunc(args, func(arg ir.Value) bool { return !s.neverPoison(arg, depth-1) })
 }
 
 // selectAddend selects what is added to a 64-bit integer, so that an address can be taken

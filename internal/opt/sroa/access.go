@@ -70,7 +70,7 @@ func (p *promoter) addLocal(alloca ir.Value) {
 		}
 	}
 	if worst == free {
-		l.accesses, l.derived = runFrom(firstAccess, p.accesses), runFrom(firstDerived, p.derived)
+		l.accesses, l.derived = spanFrom(firstAccess, p.accesses), spanFrom(firstDerived, p.derived)
 		p.locals = append(p.locals, l)
 		return
 	}

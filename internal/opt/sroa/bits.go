@@ -25,7 +25,7 @@ type part struct {
 
 // recipe says that a value is some parts laid over another.
 type recipe struct {
-	parts run32
+	parts span
 	rest  ir.Value
 }
 
@@ -134,18 +134,10 @@ steps:
 // convert returns v as another type of the same stored size.
 func (b *bitBuilder) convert(v ir.Value, to ir.Type) ir.Value {
 	f, from := b.F, b.F.Type(v)
-	asInts := func(t ir.Type) ir.Type { return f.WithScalar(t, f.IntType(f.Bits(f.Scalar(t)))) }
-	switch {
-	case from == to:
-		return v
-	case f.Kind(f.Scalar(from)) == ir.PtrKind:
-		return b.convert(b.Cast(ir.PtrToInt, v, asInts(from)), to)
-	case f.Kind(f.Scalar(to)) == ir.PtrKind:
-		return b.Cast(ir.IntToPtr, b.convert(v, asInts(to)), to)
-	case f.Bits(from) != f.Bits(to):
-		v = b.Resize(ir.ZExt, b.Cast(ir.BitCast, v, f.IntType(f.Bits(from))), f.IntType(f.Bits(to)))
+	if f.Bits(from) != f.Bits(to) {
+		v = b.Resize(ir.ZExt, b.Reinterpret(v, f.IntType(f.Bits(from))), f.IntType(f.Bits(to)))
 	}
-	return b.Cast(ir.BitCast, v, to)
+	return b.Reinterpret(v, to)
 }
 
 // assemble returns the value of type t that is made of b.parts[first:]. Bytes in no part are undef.
@@ -180,7 +172,7 @@ func (b *bitBuilder) assemble(t ir.Type, first int) ir.Value {
 
 func (b *bitBuilder) remember(v ir.Value, firstPart int, rest ir.Value) ir.Value {
 	if v.IsLocal() && isFullWidth(b.F, b.F.Type(v)) {
-		b.recipes.Set(v, recipe{runFrom(firstPart, b.parts), rest})
+		b.recipes.Set(v, recipe{spanFrom(firstPart, b.parts), rest})
 	}
 	return v
 }

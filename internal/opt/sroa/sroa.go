@@ -58,17 +58,17 @@ type local struct {
 	size   int64
 	// whole is the type of the one variable that it becomes, if it need not be divided.
 	whole                            ir.Type
-	accesses, pieces, cells, derived run32
+	accesses, pieces, cells, derived span
 	// kept says that the local stays as it is after all.
 	kept bool
 }
 
-// run32 is a run of one of the promoter's arrays.
-type run32 struct{ start, end int32 }
+// span is a part of one of the promoter's arrays.
+type span struct{ start, end int32 }
 
-func runFrom[T any](start int, all []T) run32 { return run32{int32(start), int32(len(all))} }
+func spanFrom[T any](start int, all []T) span { return span{int32(start), int32(len(all))} }
 
-func within[T any](all []T, r run32) []T { return all[r.start:r.end] }
+func within[T any](all []T, r span) []T { return all[r.start:r.end] }
 
 func run(c *pass.Context, f *ir.Func) (changed pass.Changed) {
 	p := pass.Scratch[promoter](c)

@@ -149,9 +149,7 @@ func (u *unfolder) unfoldMerge(merge ir.Value) {
 func (u *unfolder) redirect(use use, base, before ir.Value) ir.Value {
 	f := u.f
 	b := f.Before(before)
-	if use.offset != 0 {
-		base = b.GEP(0, ir.I8, base, f.Int(f.IndexType(f.Type(base)), use.offset))
-	}
+	base = b.WrappingOffset(base, use.offset)
 	u.cloner.Reset(f, f)
 	clone := u.cloner.Clone(use.inst)
 	f.InsertBefore(before, clone)
@@ -166,6 +164,7 @@ func (u *unfolder) speculate(use use, base, before ir.Value) ir.Value {
 	return b.Load(f.AccessType(use.inst), b.Offset(base, use.offset), f.Inst(use.inst).Align)
 }
 
+// unfoldSelect gives each arm of a select its own copy of one access.
 func (u *unfolder) unfoldSelect(choice ir.Value, use use) {
 	f, v := u.f, use.inst
 	condition, arms := f.Arg(choice, 0), [2]ir.Value{f.Arg(choice, 1), f.Arg(choice, 2)}
@@ -252,10 +251,7 @@ func (u *unfolder) chooseLate(phi ir.Value) {
 	b := f.Before(f.FirstNonPhi(f.BlockOf(phi)))
 	var chosen ir.Value
 	for i, arm := range arms {
-		ptr := arm.ptr
-		if arm.offset != 0 {
-			ptr = b.GEP(0, ir.I8, ptr, f.Int(f.IndexType(f.Type(ptr)), arm.offset))
-		}
+		ptr := b.WrappingOffset(arm.ptr, arm.offset)
 		if i > 0 {
 			ptr = b.Select(b.CompareInt(ir.EQ, number, int64(i)), ptr, chosen)
 		}
