@@ -36,13 +36,12 @@ type chainer struct {
 
 	accessed []accessed // from 1
 	// recent finds accesses by the hash of their form, whole or less one product.
-	recent   [1 << recentBits]recentAccess
-	run      uint32
+	// It counts them on from those of earlier functions, so that it need not be cleared.
+	recent   [1 << recentBits]uint32
+	earlier  uint32
 	rewrites scratch.Map[ir.Value, uint32] // by the original pointer: its latest access
 	stale    []ir.Value
 }
-
-type recentAccess struct{ run, index uint32 }
 
 // accessed is an address that a block has accessed.
 type accessed struct {
@@ -56,10 +55,10 @@ func chain(c *pass.Context, f *ir.Func) pass.Changed {
 	ch := pass.Scratch[chainer](c)
 	ch.f, ch.dom, ch.loops = f, c.Dominators(f), c.Loops(f)
 	ch.aliases = c.Aliases(f)
+	ch.earlier += uint32(len(ch.accessed))
 	ch.forms.Clear()
 	ch.rewrites.Clear()
 	ch.products, ch.accessed, ch.stale = ch.products[:0], append(ch.accessed[:0], accessed{}), ch.stale[:0]
-	ch.run++
 	for _, b := range ch.dom.Order() {
 		for v := range f.InstsIn(b) {
 			if ptr := f.Pointer(v); ptr.IsLocal() && f.Op(ptr) == ir.GEP && f.Space(f.Type(ptr)) <= nvvm.Global {
@@ -82,16 +81,16 @@ func (ch *chainer) visit(access, ptr ir.Value) {
 			ch.stale = append(ch.stale, ptr)
 		}
 	}
-	entry := recentAccess{ch.run, uint32(len(ch.accessed))}
+	index := uint32(len(ch.accessed))
 	ch.accessed = append(ch.accessed, here)
-	ch.rewrites.Set(ptr, entry.index)
-	*ch.slot(here.hash) = entry
+	ch.rewrites.Set(ptr, index)
+	*ch.slot(here.hash) = ch.earlier + index
 	for _, p := range ch.products[here.start:here.end] {
-		*ch.slot(here.hash - p.hash()) = entry
+		*ch.slot(here.hash - p.hash()) = ch.earlier + index
 	}
 }
 
-func (ch *chainer) slot(hash uint64) *recentAccess { return &ch.recent[mix(hash)>>(64-recentBits)] }
+func (ch *chainer) slot(hash uint64) *uint32 { return &ch.recent[mix(hash)>>(64-recentBits)] }
 
 // derive returns the cheapest pointer for an access, which may be its own.
 func (ch *chainer) derive(access ir.Value, here *accessed) ir.Value {
@@ -105,14 +104,14 @@ func (ch *chainer) derive(access ir.Value, here *accessed) ir.Value {
 		if i < here.end {
 			key -= ch.products[i].hash()
 		}
-		found := *ch.slot(key)
-		if found.run != ch.run || found.index == best || !ch.isUsable(found.index, here) {
+		found := *ch.slot(key) - ch.earlier
+		if found == 0 || found >= uint32(len(ch.accessed)) || found == best || !ch.isUsable(found, here) {
 			continue
 		}
 		// A constant distance beats a variable one, and of two variable ones the later access wins.
-		t, ok := ch.difference(here.form, ch.accessed[found.index].form)
-		if ok && (t.Scale == 0 || found.index > best && (best == 0 || stride.Scale != 0)) {
-			best, stride = found.index, t
+		t, ok := ch.difference(here.form, ch.accessed[found].form)
+		if ok && (t.Scale == 0 || found > best && (best == 0 || stride.Scale != 0)) {
+			best, stride = found, t
 		}
 	}
 	if best == 0 || stride.Scale != 0 && ch.isPlainIndex(here.ptr) {

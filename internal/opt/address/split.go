@@ -51,7 +51,9 @@ func splitAddresses(c *pass.Context, f *ir.Func) pass.Changed {
 	s.uses, s.stale = s.uses[:0], s.stale[:0]
 	for _, b := range s.dom.Order() {
 		for v := range f.InstsIn(b) {
-			s.visit(v)
+			if op := f.Op(v); op == ir.GEP || op >= ir.Load {
+				s.visit(v, op)
+			}
 		}
 	}
 	for _, u := range s.uses {
@@ -60,9 +62,9 @@ func splitAddresses(c *pass.Context, f *ir.Func) pass.Changed {
 	return removeDead(f, s.stale)
 }
 
-func (s *splitter) visit(v ir.Value) {
+func (s *splitter) visit(v ir.Value, op ir.Op) {
 	f := s.f
-	switch f.Op(v) {
+	switch op {
 	case ir.GEP:
 		if f.Kind(f.Type(v)) == ir.PtrKind {
 			s.split(v)
@@ -71,15 +73,17 @@ func (s *splitter) visit(v ir.Value) {
 		s.use(v, pointerOperand(f, v))
 	case ir.Call:
 		if f.Intrinsic(v) != ir.NotIntrinsic || f.Op(f.Callee(v)) == ir.InlineAsm {
-			for i := range f.CallArgs(v) {
-				s.use(v, i)
+			for i, arg := range f.CallArgs(v) {
+				if f.Op(arg) == ir.GEP {
+					s.use(v, i)
+				}
 			}
 		}
 	}
 }
 
 func (s *splitter) use(v ir.Value, operand int) {
-	if s.splits.Has(s.f.Arg(v, operand)) {
+	if found := s.splits.Find(s.f.Arg(v, operand)); found != nil && found.step != 0 {
 		s.uses = append(s.uses, use{v, operand})
 	}
 }

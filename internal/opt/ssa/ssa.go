@@ -40,7 +40,7 @@ type variable struct {
 	block ir.Block
 	value ir.Value
 
-	sites  siteID // a linked list
+	sites  siteID // a linked list, in which a block's first site hides any others
 	placed bool
 	// scope, if set, is the block outside whose subtree no phi has been placed yet.
 	scope               ir.Block
@@ -93,15 +93,16 @@ func (b *Builder) addSite(state *variable, s site) siteID {
 // Set assigns a variable in a block. In an unreachable block it does nothing.
 func (b *Builder) Set(v Var, block ir.Block, value ir.Value) {
 	state := &b.vars[v]
-	if b.dom != nil {
-		if !b.dom.Reachable(block) {
-			return
-		}
-		at := state.sites
-		if b.sites[at].next != 0 {
-			at = b.nearestSite(state, block)
-		}
-		b.sites[at].exit = value
+	switch {
+	case b.dom == nil:
+	case !b.dom.Reachable(block):
+		return
+	case state.placed:
+		b.sites[b.nearestSite(state, block)].exit = value
+	case b.sites[state.sites].block == block:
+		b.sites[state.sites].exit = value
+	default: // many variables are read only where they are assigned, and never need placing
+		b.addSite(state, site{block: block, assigns: true, exit: value})
 	}
 	state.block, state.value = block, value
 }

@@ -2,6 +2,7 @@ package vectorize
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/llptx/llptx/internal/analysis"
 	"github.com/llptx/llptx/ir"
@@ -64,7 +65,7 @@ func (vz *vectorizer) fill(leader int32, w window) bool {
 func (vz *vectorizer) find(leader int32, offset, room int64) int32 {
 	a := &vz.accesses[leader]
 	want := slot{vz.sorted[a.slot].class, offset, leader}
-	i, _ := slices.BinarySearchFunc(vz.sorted, want, compareSlots)
+	i := sort.Search(len(vz.sorted), func(i int) bool { return !vz.sorted[i].isBefore(want) })
 	step := 1
 	if a.kind == store {
 		i, step = i-1, -1
@@ -85,10 +86,9 @@ func (vz *vectorizer) find(leader int32, offset, room int64) int32 {
 func (vz *vectorizer) canMove(member, leader int32) bool {
 	m := &vz.accesses[member]
 	if m.kind == load {
-		first, _ := slices.BinarySearch(vz.writes, leader)
-		last, _ := slices.BinarySearch(vz.writes, member)
-		return vz.aliases.IsInvariant(&m.Location) || last-first <= maxPassed &&
-			!slices.ContainsFunc(vz.writes[first:last], func(i int32) bool { return vz.conflict(i, &m.Location, ir.Writes) })
+		passed := vz.writes[vz.accesses[leader].writesBefore:m.writesBefore]
+		return len(passed) == 0 || vz.aliases.IsInvariant(&m.Location) || len(passed) <= maxPassed &&
+			!slices.ContainsFunc(passed, func(i int32) bool { return vz.conflict(i, &m.Location, ir.Writes) })
 	}
 	if leader-member > maxPassed {
 		return false

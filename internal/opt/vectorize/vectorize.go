@@ -9,7 +9,6 @@
 package vectorize
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/llptx/llptx/internal/analysis"
@@ -57,6 +56,8 @@ type access struct {
 	analysis.Location
 	inst ir.Value
 	kind kind
+	// writesBefore is how many of vectorizer.writes come earlier.
+	writesBefore int32
 	// slot is the access's index in vectorizer.sorted while it may still be joined, and otherwise -1.
 	slot int32
 	// joined leads through the loads that now happen here, and is 0 at the end. moved marks those.
@@ -79,13 +80,16 @@ type slot struct {
 	index  int32
 }
 
+func (a slot) isBefore(b slot) bool {
+	return a.class < b.class || a.class == b.class && (a.offset < b.offset || a.offset == b.offset && a.index < b.index)
+}
+
+// compareSlots orders two slots, which are never equal.
 func compareSlots(a, b slot) int {
-	if a.class != b.class {
-		return cmp.Compare(a.class, b.class)
-	} else if a.offset != b.offset {
-		return cmp.Compare(a.offset, b.offset)
+	if a.isBefore(b) {
+		return -1
 	}
-	return int(a.index - b.index)
+	return 1
 }
 
 func run(c *pass.Context, f *ir.Func) pass.Changed {
@@ -98,6 +102,12 @@ func run(c *pass.Context, f *ir.Func) pass.Changed {
 		var count [store + 1]int
 		vz.block = b
 		for v := range f.InstsIn(b) {
+			if op := f.Op(v); op < ir.Load { // most instructions only compute
+				if op == ir.InsertElement {
+					vz.notePair(v)
+				}
+				continue
+			}
 			effects := analysis.EffectsOf(f, v)
 			if effects.Has(analysis.MayStop) || f.Op(v).IsTerminator() {
 				if (count[load] > 1 || count[store] > 1) && slices.ContainsFunc(vz.insts, vz.mayBeOverAligned) {
@@ -112,8 +122,6 @@ func run(c *pass.Context, f *ir.Func) pass.Changed {
 				}
 			} else if effects != 0 && f.Intrinsic(v) == ir.Assume {
 				vz.assume(v)
-			} else if f.Op(v) == ir.InsertElement {
-				vz.notePair(v)
 			}
 		}
 	}
@@ -161,10 +169,10 @@ func (vz *vectorizer) stretch() {
 
 func (vz *vectorizer) collect() {
 	f := vz.f
-	vz.accesses, vz.writes, vz.sorted = vz.accesses[:0], vz.writes[:0], vz.sorted[:0]
+	vz.accesses, vz.writes, vz.sorted = slices.Grow(vz.accesses[:0], len(vz.insts)), vz.writes[:0], vz.sorted[:0]
 	vz.perRoot.Clear()
 	for i, v := range vz.insts {
-		a := access{inst: v, kind: kindOf(f, v), slot: -1}
+		a := access{inst: v, kind: kindOf(f, v), writesBefore: int32(len(vz.writes)), slot: -1}
 		if a.kind != other {
 			a.Location = vz.aliases.Of(v)
 			vz.learn(&a)
