@@ -139,7 +139,7 @@ func (s *simplifier) equalsConstant(e, x term, width int) ir.Value {
 		} else if ok {
 			return s.compare(beyond, x.x, x.y)
 		}
-	case x.is(ir.And) && x.c == e.c && s.isPowerOfTwo(x.y, width):
+	case x.is(ir.And) && x.c == e.c && s.isPowerOfTwo(x.y, 0):
 		return s.compareInt(e.pred.Inverse(), e.x, 0)
 	case !s.once(e.x):
 	case x.is(ir.Add):
@@ -157,7 +157,7 @@ func (s *simplifier) equalsConstant(e, x term, width int) ir.Value {
 		return s.belowIfEqual(e.pred, x.x, f.Int(x.t, 1<<x.c))
 	case x.op == ir.UDiv:
 		return s.belowIfEqual(e.pred, x.x, x.y)
-	case x.is(ir.SRem) && x.c > 0 && s.isPowerOfTwo(x.y, width):
+	case x.is(ir.SRem) && x.c > 0 && s.isPowerOfTwo(x.y, 0):
 		return s.compareInt(e.pred, s.withInt(ir.And, 0, x.x, x.c-1), 0)
 	case x.is(ir.And):
 		if inner := s.term(x.x); inner.is(ir.LShr) && uint64(inner.c) < uint64(width) && s.once(x.x) {

@@ -73,8 +73,10 @@ func (s *simplifier) divideByPower(e term, width int) ir.Value {
 		return s.f.Zero(e.t)
 	case y.op == ir.Shl && s.isInt(y.x, 1) && e.op == ir.UDiv:
 		return s.binary(ir.LShr, e.flags, e.x, y.y)
-	case e.op == ir.URem && s.isPowerOfTwo(e.y, width):
+	case e.op == ir.URem && s.isPowerOfTwo(e.y, powerDepth):
 		return s.binary(ir.And, 0, e.x, s.withInt(ir.Add, 0, e.y, -1))
+	case e.op == ir.UDiv && !e.y.IsConst() && s.isPowerOfTwo(e.y, powerDepth):
+		return s.binary(ir.LShr, e.flags, e.x, s.intrinsic(ir.Cttz, e.y, ir.True))
 	case !e.hasConst || !isPower:
 	case e.op == ir.UDiv:
 		return s.withInt(ir.LShr, e.flags, e.x, k)
@@ -87,13 +89,32 @@ func (s *simplifier) divideByPower(e term, width int) ir.Value {
 	return ir.NoValue
 }
 
-// isPowerOfTwo reports whether v has at most one bit set.
-func (s *simplifier) isPowerOfTwo(v ir.Value, width int) bool {
-	if e := s.term(v); e.op == ir.Shl || e.op == ir.LShr {
-		v = e.x
+// powerDepth bounds the operations that are followed to show that a value is a power of two.
+const powerDepth = 4
+
+// isPowerOfTwo reports whether v has at most one bit set, as has the stride of a reduction or an FFT:
+//
+//	for (s = 1; s < n; s *= 2) ... tid % (2 * s)
+func (s *simplifier) isPowerOfTwo(v ir.Value, depth int) bool {
+	if possible := ^s.facts.Of(v).Zero & analysis.LowBits(s.laneBits(v)); possible&(possible-1) == 0 || depth == 0 {
+		return possible&(possible-1) == 0
 	}
-	possible := ^s.bounds(v).Zero & analysis.LowBits(width)
-	return possible&(possible-1) == 0
+	switch e := s.term(v); {
+	case movesBits(e), e.op == ir.ZExt:
+		return s.isPowerOfTwo(e.x, depth-1)
+	case e.op == ir.Phi && len(s.f.Args(v)) == 2:
+		isPower := func(arg ir.Value) bool {
+			step := s.term(arg)
+			return movesBits(step) && step.x == v || s.isPowerOfTwo(arg, depth-1)
+		}
+		return isPower(e.x) && isPower(e.y)
+	}
+	return false
+}
+
+// movesBits reports whether e shifts its first operand, and brings in zeros.
+func movesBits(e term) bool {
+	return e.op == ir.Shl || e.op == ir.LShr || (e.is(ir.Mul) || e.is(ir.UDiv)) && e.c == 2
 }
 
 // floorDivision finds the corrections that make a quotient or remainder round down, as Python's

@@ -26,6 +26,9 @@ func (s *simplifier) shift(e term, width int) ir.Value {
 	if e.op != ir.Shl {
 		return s.shiftRight(e, x, width)
 	}
+	if with := s.moveField(e, x, width); with != ir.NoValue {
+		return with
+	}
 	if p := s.product(e.v); p.op == ir.Mul {
 		if with := s.scale(p, width); with != ir.NoValue {
 			return with
@@ -70,6 +73,24 @@ func (s *simplifier) joinShifts(e, x term, width int) ir.Value {
 		}
 	}
 	return ir.NoValue
+}
+
+// moveField shifts once where the left shift e moves a field that the mask x has taken out:
+//
+//	((v >> 3) & 7) << 5  ; becomes (v << 2) & 224
+func (s *simplifier) moveField(e, x term, width int) ir.Value {
+	if !x.is(ir.And) || !s.once(x.v) {
+		return ir.NoValue
+	}
+	down := s.term(x.x)
+	if !down.is(ir.LShr) || uint64(down.c) >= uint64(width) || !s.once(down.v) {
+		return ir.NoValue
+	}
+	op, mask := ir.Shl, uint64(x.c)&(analysis.LowBits(width)>>down.c)
+	if down.c > e.c {
+		op = ir.LShr
+	}
+	return s.withInt(ir.And, 0, s.withInt(op, 0, down.x, max(e.c-down.c, down.c-e.c)), int64(mask<<e.c))
 }
 
 func (s *simplifier) shiftRight(e, x term, width int) ir.Value {
