@@ -55,6 +55,8 @@ func (s *simplifier) compareConstant(e term, width int) ir.Value {
 	}
 	b, nearest := s.bounds(e.x), analysis.SignExtend(uint64(e.c+step), width)
 	switch {
+	case e.pred == ir.SLT && e.c == 0 && s.arrivesNonNegative(e.x):
+		return s.f.Zero(e.t)
 	case b.Outcomes(analysis.Exactly(nearest), signed, width)&outcomes == 0:
 		return s.compareInt(ir.EQ, e.x, nearest)
 	case b.Outcomes(analysis.Exactly(e.c), signed, width)&^(outcomes|ir.Equal) == 0:

@@ -103,3 +103,55 @@ func (s *simplifier) given(condition ir.Value, truth bool, asked ir.Value) ir.Va
 	s.facts.Truncate(height)
 	return known
 }
+
+// maxEdgeSteps bounds the blocks that are searched, back from an edge, for a comparison.
+const maxEdgeSteps = 3
+
+// testedOnEdge reports whether shows accepts one of the last conditions on the way to an edge. It
+// gets each with its truth, and a comparison that failed with its predicate inverted.
+func (s *simplifier) testedOnEdge(from, to ir.Block, shows func(test term, truth bool) bool) bool {
+	f := s.f
+	for range maxEdgeSteps {
+		if from == ir.NoBlock {
+			break
+		}
+		if branch := f.Last(from); f.Op(branch) == ir.CondBr && f.Targets(branch)[0] != f.Targets(branch)[1] {
+			test, truth := s.term(f.Arg(branch, 0)), f.Targets(branch)[0] == to
+			if test.op == ir.ICmp && !truth {
+				test.pred = test.pred.Inverse()
+			}
+			if shows(test, truth) {
+				return true
+			}
+		}
+		from, to = f.OnlyPred(from), from
+	}
+	return false
+}
+
+// equalOnEdge reports whether the branches that lead to the block at hand through another have tested that x is c.
+func (s *simplifier) equalOnEdge(x, c ir.Value, from ir.Block) bool {
+	return s.testedOnEdge(from, s.block, func(test term, truth bool) bool {
+		return test.v == x && c == ir.Bool(truth) || test.op == ir.ICmp && test.pred == ir.EQ && test.x == x && test.y == c
+	})
+}
+
+// arrivesNonNegative reports whether v is a phi, perhaps plus a constant, whose every edge has ruled
+// out a negative value. Python tests the sign of each index, even in "while j >= 0".
+func (s *simplifier) arrivesNonNegative(v ir.Value) bool {
+	f := s.f
+	if e := s.term(v); e.is(ir.Add) && e.c > 0 && e.flags.Has(nsw) {
+		v = e.x
+	}
+	if f.Op(v) != ir.Phi || len(f.Args(v)) > maxPhiInputs {
+		return false
+	}
+	for i, arg := range f.Args(v) {
+		if !s.facts.Of(arg).NonNegative() && !s.testedOnEdge(f.Targets(v)[i], f.BlockOf(v), func(test term, _ bool) bool {
+			return test.is(ir.ICmp) && test.x == arg && (test.pred == ir.SGT && test.c >= -1 || test.pred == ir.SGE && test.c >= 0)
+		}) {
+			return false
+		}
+	}
+	return true
+}

@@ -66,28 +66,6 @@ func (s *simplifier) samePair(v ir.Value) ir.Value {
 	return ir.NoValue
 }
 
-// maxEdgeSteps bounds the blocks that are searched, back from an edge, for a comparison.
-const maxEdgeSteps = 3
-
-// equalOnEdge reports whether the branches that lead to the block at hand through another have tested that x is c.
-func (s *simplifier) equalOnEdge(x, c ir.Value, from ir.Block) bool {
-	f, to := s.f, s.block
-	for range maxEdgeSteps {
-		if from == ir.NoBlock {
-			break
-		}
-		if branch := f.Last(from); f.Op(branch) == ir.CondBr && f.Targets(branch)[0] != f.Targets(branch)[1] {
-			test, truth := s.term(f.Arg(branch, 0)), f.Targets(branch)[0] == to
-			if test.v == x && c == ir.Bool(truth) ||
-				test.op == ir.ICmp && test.x == x && test.y == c && test.pred.IsEquality() && (test.pred == ir.EQ) == truth {
-				return true
-			}
-		}
-		from, to = f.OnlyPred(from), from
-	}
-	return false
-}
-
 // revisitLoopPhis replaces the phis that have proved redundant since the walk passed them, and
 // reports whether there were any.
 func (s *simplifier) revisitLoopPhis() (replaced bool) {
