@@ -2,6 +2,8 @@
 package pipeline
 
 import (
+	"slices"
+
 	"github.com/llptx/llptx/internal/codegen"
 	"github.com/llptx/llptx/internal/expand"
 	"github.com/llptx/llptx/internal/kernel"
@@ -23,7 +25,11 @@ func Compile(r *pass.Run, m *ir.Module, backendOnly bool) []byte {
 	if r.Stopped() {
 		return nil
 	}
-	return codegen.Emit(r, m, append(eachFunction(r, backendOnly), lowering()...)...)
+	passes := append(eachFunction(r, backendOnly), lowering()...)
+	if r.OptLevel > 0 { // not in eachFunction, since only our code generator takes the calls that it leaves
+		passes = slices.Insert(passes, 0, memory.PassValues)
+	}
+	return codegen.Emit(r, m, passes...)
 }
 
 // Optimize takes a linked module as far as it goes while it is still ordinary IR. It records
@@ -46,7 +52,7 @@ func eachFunction(r *pass.Run, backendOnly bool) []pass.Pass {
 	if r.OptLevel == 0 {
 		return []pass.Pass{expand.Early, kernel.InferSpaces}
 	}
-	passes := []pass.Pass{memory.PassValues, sroa.Pass, expand.Early, kernel.MarkReadOnly, kernel.InferSpaces}
+	passes := []pass.Pass{sroa.Pass, expand.Early, kernel.MarkReadOnly, kernel.InferSpaces}
 	if backendOnly {
 		passes = append(passes, loop.Induction)
 	} else {
