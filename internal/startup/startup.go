@@ -3,7 +3,6 @@
 package startup
 
 import (
-	"math"
 	"runtime"
 	"runtime/debug"
 )
@@ -39,7 +38,9 @@ func delayFirstCollection() {
 	afterCollection(func() { debug.SetGCPercent(percent) })
 }
 
-// afterCollection calls do once the next collection has ended.
+// afterCollection calls do once the next collection has ended. A cleanup would wait until all
+// the heap has been swept, but an object with pages of its own is among the first to be.
 func afterCollection(do func()) {
-	runtime.AddCleanup(new([math.MaxUint8]byte), func(do func()) { do() }, do)
+	type sentinel [40 << 10]byte
+	runtime.SetFinalizer(new(sentinel), func(*sentinel) { do() })
 }
