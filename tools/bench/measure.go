@@ -120,9 +120,9 @@ func (b *bench) time(commands [][]string) (time.Duration, error) {
 	start := time.Now()
 	for _, words := range commands {
 		cmd := exec.Command(words[0], words[1:]...)
-		cmd.Dir = b.work
-		if said, err := cmd.CombinedOutput(); err != nil {
-			return 0, fmt.Errorf("%s: %w\n%s", strings.Join(words, " "), err, said)
+		cmd.Dir, cmd.Stderr = b.work, os.Stderr // a pipe would add to both sides' times
+		if err := cmd.Run(); err != nil {
+			return 0, fmt.Errorf("%s: %w", strings.Join(words, " "), err)
 		}
 	}
 	return time.Since(start), nil
