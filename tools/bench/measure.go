@@ -117,12 +117,18 @@ func (b *bench) compare(ours, llvm [][]string) (times, error) {
 }
 
 func (b *bench) time(commands [][]string) (time.Duration, error) {
+	messages, err := os.Create(b.path("messages")) // a pipe would add to both sides' times
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = messages.Close() }() // only the commands write to it
 	start := time.Now()
 	for _, words := range commands {
 		cmd := exec.Command(words[0], words[1:]...)
-		cmd.Dir, cmd.Stderr = b.work, os.Stderr // a pipe would add to both sides' times
+		cmd.Dir, cmd.Stderr = b.work, messages
 		if err := cmd.Run(); err != nil {
-			return 0, fmt.Errorf("%s: %w", strings.Join(words, " "), err)
+			said, _ := os.ReadFile(messages.Name())
+			return 0, fmt.Errorf("%s: %w\n%s", strings.Join(words, " "), err, said)
 		}
 	}
 	return time.Since(start), nil
