@@ -11,7 +11,7 @@ import (
 // which take milliseconds each if a virtual machine's host has taken them back.
 const (
 	smallHeap = 64 << 10
-	largeHeap = 512 << 10
+	largeHeap = 1 << 20
 )
 
 var prepared bool
