@@ -158,32 +158,56 @@ func (c *Context) MovedTypes(layout string) func(Type) bool {
 	resized := func(space AddrSpace) bool {
 		return space < usualSpaces && other.pointer(space).bits != c.layout.pointer(space).bits
 	}
-	realigned := func(t Type) bool {
-		info := c.info(t)
-		return (info.kind == IntKind || info.kind == FloatKind) && info.bits <= widest && other.align(info.kind, info.bits) != info.align
+	scalarAlign := func(info *typeInfo) Align {
+		if (info.kind == IntKind || info.kind == FloatKind) && info.bits <= widest {
+			return other.align(info.kind, info.bits)
+		}
+		return info.align
 	}
+	realigned := func(t Type) bool { return scalarAlign(c.info(t)) != c.AlignOf(t) }
 	if layout == "" || err != nil ||
 		!slices.ContainsFunc([]AddrSpace{0, 1, 3, 4, 5}, resized) && !slices.ContainsFunc([]Type{I16, I32, I64, Half, Float, Double}, realigned) {
 		return nil
 	}
-	known := make(map[Type]bool)
-	var isMoved func(Type) bool
-	isMoved = func(t Type) bool {
-		moved, ok := known[t]
-		if info := c.info(t); !ok {
-			moved = info.kind == PtrKind && resized(info.space) || info.elem != NoType && isMoved(info.elem) ||
-				slices.ContainsFunc(info.members, func(member Type) bool { return isMoved(member) || !info.packed && realigned(c.innermost(member)) })
-			known[t] = moved
+	known := make(map[Type]placement)
+	var place func(Type) placement
+	place = func(t Type) placement {
+		p, ok := known[t]
+		if ok {
+			return p
 		}
-		return moved
+		switch info := c.info(t); info.kind {
+		case StructKind:
+			p = c.placeStruct(info, place)
+		case ArrayKind:
+			p = place(info.elem)
+		case VectorKind:
+			p = placement{info.align, place(info.elem).moved}
+		default:
+			p = placement{scalarAlign(info), info.kind == PtrKind && resized(info.space)}
+		}
+		known[t] = p
+		return p
 	}
-	return isMoved
+	return func(t Type) bool { return place(t).moved }
 }
 
-// innermost returns what nested arrays hold, or t if it is no array.
-func (c *Context) innermost(t Type) Type {
-	for c.Kind(t) == ArrayKind {
-		t = c.Elem(t)
+// placement is a type's alignment in another data layout, and whether its size or offsets differ there.
+type placement struct {
+	align Align
+	moved bool
+}
+
+func (c *Context) placeStruct(t *typeInfo, place func(Type) placement) (p placement) {
+	var end int64
+	for i, member := range t.members {
+		field := place(member)
+		if !t.packed {
+			end, p.align = field.align.RoundUp(end), max(p.align, field.align)
+		}
+		p.moved = p.moved || field.moved || uint64(end) != t.offsets[i]
+		end = min(end+c.SizeOf(member), MaxSize)
 	}
-	return t
+	p.moved = p.moved || uint64(p.align.RoundUp(end)) != t.size
+	return p
 }
