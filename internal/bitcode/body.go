@@ -203,9 +203,14 @@ func (d *decoder) emitBranching(in ir.Inst) {
 	d.place(d.f.NewBranching(in, d.args, d.targets), &in)
 }
 
-func (d *decoder) place(v ir.Value, in *ir.Inst) ir.Value {
+// append puts v at the end of the block at hand.
+func (d *decoder) append(v ir.Value) {
 	check(d.block != ir.NoBlock && uint64(d.block) <= d.numBlocks, "an instruction is outside any block")
 	d.f.Append(d.block, v)
+}
+
+func (d *decoder) place(v ir.Value, in *ir.Inst) ir.Value {
+	d.append(v)
 	d.insts = append(d.insts, v)
 	if d.isEarly {
 		d.early, d.isEarly = append(d.early, v), false

@@ -51,9 +51,8 @@ func (d *decoder) readUnwinding(code uint64) {
 		attrs, conv := d.next(), callConv(d.next()&callConvMask)
 		targets := []ir.Block{d.blockAt(d.next()), d.blockAt(d.next())}
 		d.finishCall(ir.Inst{Op: ir.Call, Conv: conv}, attrs)
-		check(d.block != ir.NoBlock && uint64(d.block) <= d.numBlocks, "an instruction is outside any block")
 		// The branch has no number of its own, so later records do not count it.
-		d.f.Append(d.block, d.f.NewBranching(ir.Inst{Op: ir.CondBr, Type: ir.Void, Pos: d.f.Owner.Pos}, []ir.Value{ir.True}, targets))
+		d.append(d.f.NewBranching(ir.Inst{Op: ir.CondBr, Type: ir.Void, Pos: d.f.Owner.Pos}, []ir.Value{ir.True}, targets))
 		d.block++
 	}
 }

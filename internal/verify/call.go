@@ -59,6 +59,7 @@ func (v *verifier) checkArguments(signature ir.Type, types []ir.Type) bool {
 // checkConstraints checks that inline assembly has a constraint for each result and argument.
 func (v *verifier) checkConstraints(constraints string, signature ir.Type) bool {
 	const help = "list the outputs (=r), then the inputs (r, or an output's number), then the clobbers (~{memory})"
+	params := v.ParamTypes(signature)
 	results, args, outputs, inputs, clobbers := 0, 0, 0, 0, 0
 	for rest, more := constraints, constraints != ""; more; {
 		var c string
@@ -82,7 +83,8 @@ func (v *verifier) checkConstraints(constraints string, signature ir.Type) bool 
 			v.errorf("the constraint %q of the inline assembly is malformed or out of place", c).Help(help)
 			return false
 		}
-		if params := v.ParamTypes(signature); strings.HasPrefix(strings.TrimPrefix(c, "="), "*") && args <= len(params) && v.Kind(params[args-1]) != ir.PtrKind {
+		isIndirect := strings.HasPrefix(strings.TrimPrefix(c, "="), "*")
+		if isIndirect && args <= len(params) && v.Kind(params[args-1]) != ir.PtrKind {
 			return v.failf("the constraint %q of the inline assembly needs a pointer, not %s", c, v.spell(params[args-1]))
 		}
 	}
@@ -92,7 +94,7 @@ func (v *verifier) checkConstraints(constraints string, signature ir.Type) bool 
 	} else if v.Kind(result) == ir.StructKind && results > 1 {
 		have = v.Len(result)
 	}
-	if have != results || args != len(v.ParamTypes(signature)) || v.IsVariadic(signature) {
+	if have != results || args != len(params) || v.IsVariadic(signature) {
 		v.errorf("the inline assembly has constraints for %d results and %d arguments, but its type is %s", results, args, v.spell(signature)).Help(help)
 		return false
 	}
