@@ -60,6 +60,9 @@ func Pieces(module string) (pieces []string) {
 	}
 	namedByRest := globalName.FindAllString(rest, -1)
 	for _, name := range defined {
+		if len(pieces) > 0 && slices.Contains(namedByRest, name) {
+			continue // every other piece has it too
+		}
 		piece, taken := []byte(rest), map[string]bool{}
 		for wanted := append(slices.Clone(namedByRest), name); len(wanted) > 0; wanted = wanted[1:] {
 			if text := functions[wanted[0]]; !taken[wanted[0]] {
@@ -67,9 +70,7 @@ func Pieces(module string) (pieces []string) {
 				wanted = append(wanted, globalName.FindAllString(text, -1)...)
 			}
 		}
-		if pieces = append(pieces, string(piece)); slices.Contains(namedByRest, name) && len(pieces) > 1 {
-			pieces = pieces[:len(pieces)-1] // every other piece has it too
-		}
+		pieces = append(pieces, string(piece))
 	}
 	if len(pieces) == 0 {
 		return []string{module}
