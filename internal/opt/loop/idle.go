@@ -23,7 +23,7 @@ func (e *editor) deleteIfIdle() bool {
 	}
 	b, byCounter := e.runtimeBound(false)
 	bitwise, byBits := bitBound{}, false
-	if e.endsAtLatch() {
+	if !byCounter && e.endsAtLatch() {
 		bitwise, byBits = e.bitBoundOf(e.latchTest())
 	}
 	counted := byCounter || byBits
