@@ -102,15 +102,12 @@ func (s *simplifier) unit(size int64) ir.Type {
 // access drops a store of nothing, and raises an alignment that would have the access split.
 func (s *simplifier) access(v ir.Value) ir.Value {
 	f := s.f
-	in, t := f.Inst(v), f.Type(v)
-	if in.Op == ir.Store {
-		t = f.Type(f.Arg(v, 0))
-		if f.IsUndef(f.Arg(v, 0)) && !analysis.EffectsOf(f, v).Has(analysis.Ordered) {
-			s.remove(v)
-			return ir.NoValue
-		}
+	in := f.Inst(v)
+	if in.Op == ir.Store && f.IsUndef(f.Arg(v, 0)) && !analysis.EffectsOf(f, v).Has(analysis.Ordered) {
+		s.remove(v)
+		return ir.NoValue
 	}
-	if in.Align.Bytes() < f.StoreSize(t) {
+	if in.Align.Bytes() < f.StoreSize(f.AccessType(v)) {
 		if known := s.facts.Align(f.Pointer(v)); known > in.Align {
 			f.Edit(v).Align = known
 			s.changed |= pass.Insts
