@@ -71,25 +71,24 @@ func (s *splicer) splice(f *ir.Func, call ir.Value, body *ir.Func, about *summar
 func (s *splicer) passArguments(call ir.Value, body *ir.Func) {
 	f := s.f
 	for i := range body.NumParams() {
-		arg, slot := f.Arg(call, i), ir.ParamSlot(i)
-		if f.CallHasAttr(call, slot, ir.AttrByVal) {
-			arg = s.copyArgument(call, slot, arg)
+		arg := f.Arg(call, i)
+		if f.CallHasAttr(call, ir.ParamSlot(i), ir.AttrByVal) {
+			arg = s.copyArgument(call, i, arg)
 		}
 		s.cloner.Map(body.Param(i), arg)
 	}
 }
 
 // copyArgument makes the copy that passing by value implies.
-func (s *splicer) copyArgument(call ir.Value, slot ir.Slot, arg ir.Value) ir.Value {
-	f, build := s.f, s.f.Before(call)
+func (s *splicer) copyArgument(call ir.Value, i int, arg ir.Value) ir.Value {
+	f, build, slot := s.f, s.f.Before(call), ir.ParamSlot(i)
 	byVal, _ := f.CallAttr(call, slot, ir.AttrByVal)
 	stated, _ := f.FindAttr(f.CalledFunction(call).AttrsAt(slot), ir.AttrAlign)
 	align := max(f.AlignOf(byVal.Type), stated.Align())
 	local := build.Alloca(byVal.Type, align)
 	s.hoist(local)
 	s.startLifetime(call, local)
-	source, _ := f.CallAttr(call, slot, ir.AttrAlign)
-	build.Transfer(ir.MemCpy, 0, local, arg, f.SizeOf(byVal.Type), align, source.Align())
+	build.Transfer(ir.MemCpy, 0, local, arg, f.SizeOf(byVal.Type), align, f.ArgAlign(call, i))
 	return build.Cast(ir.AddrSpaceCast, local, f.Type(arg))
 }
 
