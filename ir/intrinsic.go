@@ -49,6 +49,21 @@ func (id Intrinsic) IsPure() bool { return intrinsicRows[id].class >= pure }
 // IsLifetimeMarker reports whether id is llvm.lifetime.start or llvm.lifetime.end.
 func (id Intrinsic) IsLifetimeMarker() bool { return id == LifetimeStart || id == LifetimeEnd }
 
+// reductions has a row for each llvm.vector.reduce.*.
+var reductions = [...]struct {
+	op Op
+	id Intrinsic
+}{
+	ReduceAdd: {op: Add}, ReduceMul: {op: Mul}, ReduceAnd: {op: And}, ReduceOr: {op: Or}, ReduceXor: {op: Xor},
+	ReduceSMin: {id: SMin}, ReduceSMax: {id: SMax}, ReduceUMin: {id: UMin}, ReduceUMax: {id: UMax},
+	ReduceFAdd: {op: FAdd}, ReduceFMul: {op: FMul},
+	ReduceFMin: {id: MinNum}, ReduceFMax: {id: MaxNum}, ReduceFMinimum: {id: Minimum}, ReduceFMaximum: {id: Maximum},
+}
+
+// Combiner returns what joins two lanes of a reduction, which id must be: an intrinsic, or if
+// that is [NotIntrinsic], an instruction.
+func (id Intrinsic) Combiner() (Op, Intrinsic) { return reductions[id].op, reductions[id].id }
+
 // IsElementwise reports whether the intrinsic is pure, and works on each lane of vectors alone.
 func (id Intrinsic) IsElementwise() bool { return intrinsicRows[id].class == elementwise }
 

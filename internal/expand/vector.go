@@ -20,21 +20,13 @@ func (c combiner) combine(b *lower.Builder, x, y ir.Value) ir.Value {
 	return b.Binary(c.op, x, y)
 }
 
-var reductions = [...]combiner{
-	ir.ReduceAdd: {op: ir.Add}, ir.ReduceMul: {op: ir.Mul},
-	ir.ReduceAnd: {op: ir.And}, ir.ReduceOr: {op: ir.Or}, ir.ReduceXor: {op: ir.Xor},
-	ir.ReduceSMin: {id: ir.SMin}, ir.ReduceSMax: {id: ir.SMax}, ir.ReduceUMin: {id: ir.UMin}, ir.ReduceUMax: {id: ir.UMax},
-	ir.ReduceFAdd: {op: ir.FAdd}, ir.ReduceFMul: {op: ir.FMul},
-	ir.ReduceFMin: {id: ir.MinNum}, ir.ReduceFMax: {id: ir.MaxNum},
-	ir.ReduceFMinimum: {id: ir.Minimum}, ir.ReduceFMaximum: {id: ir.Maximum},
-}
-
 // reduce joins the lanes of a vector: in order if the rounding depends on that, and otherwise
 // as a tree, whose operations can overlap.
 func reduce(b *lower.Builder, v ir.Value) ir.Value {
 	f := b.F
 	b.FastMath = f.Flags(v)
-	args, c := f.CallArgs(v), reductions[f.Intrinsic(v)]
+	op, id := f.Intrinsic(v).Combiner()
+	args, c := f.CallArgs(v), combiner{op, id}
 	values := b.Lanes(args[len(args)-1])
 	hasStart := len(args) == 2
 	if hasStart && !isIdentity(f, c.op, args[0], f.Flags(v)) {

@@ -142,25 +142,15 @@ func (fd Folder) bitwise(id ir.Intrinsic, args []ir.Value) *big.Int {
 	return nil
 }
 
-// reductions gives the instruction or the intrinsic with which each integer reduction joins two lanes.
-var reductions = [...]struct {
-	op        ir.Op
-	intrinsic ir.Intrinsic
-}{
-	ir.ReduceAdd: {op: ir.Add}, ir.ReduceMul: {op: ir.Mul},
-	ir.ReduceAnd: {op: ir.And}, ir.ReduceOr: {op: ir.Or}, ir.ReduceXor: {op: ir.Xor},
-	ir.ReduceSMin: {intrinsic: ir.SMin}, ir.ReduceSMax: {intrinsic: ir.SMax},
-	ir.ReduceUMin: {intrinsic: ir.UMin}, ir.ReduceUMax: {intrinsic: ir.UMax},
-}
-
 func (fd Folder) reduce(id ir.Intrinsic, t ir.Type, vector ir.Value) ir.Value {
+	op, joiner := id.Combiner()
 	result := fd.ConstMember(vector, 0)
 	for i := 1; i < fd.Len(fd.Type(vector)) && result != ir.NoValue; i++ {
 		pair := []ir.Value{result, fd.ConstMember(vector, i)}
-		if step := reductions[id]; step.intrinsic != ir.NotIntrinsic {
-			result = fd.intrinsic(step.intrinsic, t, pair)
+		if joiner != ir.NotIntrinsic {
+			result = fd.intrinsic(joiner, t, pair)
 		} else {
-			result = fd.scalar(step.op, 0, t, pair)
+			result = fd.scalar(op, 0, t, pair)
 		}
 	}
 	return result
