@@ -58,7 +58,7 @@ type writer struct {
 
 // compile selects one function, and passes its memory on to the worker's next.
 func (w *writer) compile(c *pass.Context, f *ir.Func, prepare []pass.Pass) (code isel.Result) {
-	workspace := pass.Scratch[ir.Workspace](c)
+	workspace := c.Workspace()
 	workspace.Offer(f)
 	c.Apply(f, prepare...)
 	c.Apply(f, pass.Pass{Name: "select", Func: func(c *pass.Context, f *ir.Func) pass.Changed {

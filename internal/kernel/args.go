@@ -48,7 +48,7 @@ func lowerArgs(r *pass.Run, m *ir.Module, report Report) (copiedCallees bool) {
 	// Looking into a callee needs the module to oneself, so the few kernels that do so wait.
 	r.Each(kernels, func(c *pass.Context, i int) {
 		if !callsDefinitions(kernels[i]) {
-			workspace := pass.Scratch[ir.Workspace](c)
+			workspace := c.Workspace()
 			workspace.LendLists(kernels[i])
 			lowered[i] = pass.Scratch[lowerer](c).lower(c, kernels[i], nil)
 			workspace.TakeLists(kernels[i])

@@ -73,6 +73,15 @@ type Forgetful struct{}
 // ForgetModule does nothing.
 func (Forgetful) ForgetModule() {}
 
+// Workspace returns the worker's memory for editing functions in.
+func (c *Context) Workspace() *ir.Workspace {
+	type lasting struct {
+		Forgetful
+		ir.Workspace
+	}
+	return &Scratch[lasting](c).Workspace
+}
+
 // Dominators returns the dominator tree of f. It holds until a pass returns [Edges], or
 // [Context.Invalidate] is called, and its memory is reused after that.
 func (c *Context) Dominators(f *ir.Func) *analysis.Dominators {

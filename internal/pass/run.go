@@ -51,14 +51,11 @@ func (r *Run) Finish() {
 			continue
 		}
 		kept := slices.DeleteFunc(c.scratch, func(s any) bool {
-			switch s := s.(type) {
-			case Lasting:
-				s.ForgetModule()
-			case *ir.Workspace: // holds nothing between functions
-			default:
-				return true
+			lasting, ok := s.(Lasting)
+			if ok {
+				lasting.ForgetModule()
 			}
-			return false
+			return !ok
 		})
 		spareScratch.Put(&kept)
 	}

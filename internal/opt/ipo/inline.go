@@ -68,7 +68,7 @@ func (gr *graph) inline(r *pass.Run, stages Stages, optimised bool) {
 		for _, id := range group {
 			c := r.Worker(worker)
 			if inliners[worker] == nil {
-				inliners[worker] = &inliner{graph: gr, c: c, stages: stages, optimised: optimised, workspace: pass.Scratch[ir.Workspace](c)}
+				inliners[worker] = &inliner{graph: gr, c: c, stages: stages, optimised: optimised, workspace: c.Workspace()}
 			}
 			inliners[worker].visit(&gr.nodes[id])
 		}
